@@ -1,0 +1,13 @@
+package dev.lakeplan.fileio;
+
+import org.jspecify.annotations.Nullable;
+
+/** A write with {@link WriteMode#CREATE} found its file already there. */
+public final class FileExistsException extends StorageException {
+  private static final long serialVersionUID = 1L;
+
+  /** Reports that the file exists. */
+  public FileExistsException(Location location, @Nullable Throwable cause) {
+    super(location, "File already exists", cause);
+  }
+}

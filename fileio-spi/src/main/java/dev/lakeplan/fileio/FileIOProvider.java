@@ -1,0 +1,24 @@
+package dev.lakeplan.fileio;
+
+import java.io.IOException;
+import java.util.Map;
+import java.util.Set;
+
+/** A storage backend, found by {@link java.util.ServiceLoader}. */
+public interface FileIOProvider {
+  /** The version of this SPI. It changes only when older providers can no longer work. */
+  int SPI_VERSION = 1;
+
+  /** Returns {@link #SPI_VERSION}, which the compiler fixes at the value it was built against. */
+  int spiVersion();
+
+  /** The location schemes that this backend serves, in lower case. */
+  Set<String> schemes();
+
+  /**
+   * Opens the backend. It is called on first use of one of its schemes.
+   *
+   * @param properties all storage settings; a provider reads its own and ignores the rest
+   */
+  FileIO create(Map<String, String> properties) throws IOException;
+}

@@ -1,0 +1,32 @@
+package dev.lakeplan.fileio;
+
+import java.io.IOException;
+import java.io.OutputStream;
+
+/**
+ * A file being written. {@link #commit} publishes it whole. Closing it without a commit discards
+ * it, so a writer that fails inside try-with-resources leaves nothing behind.
+ */
+public abstract class PendingFile extends OutputStream {
+  /** For implementations. */
+  protected PendingFile() {}
+
+  /**
+   * Publishes the bytes written, atomically and durably.
+   *
+   * @throws FileExistsException if the mode is {@link WriteMode#CREATE} and the file exists
+   */
+  public abstract void commit() throws IOException;
+
+  @Override
+  public void write(int value) throws IOException {
+    write(new byte[] {(byte) value}, 0, 1);
+  }
+
+  @Override
+  public abstract void write(byte[] bytes, int offset, int length) throws IOException;
+
+  /** Releases the file's resources, and discards it unless it was committed. */
+  @Override
+  public abstract void close() throws IOException;
+}

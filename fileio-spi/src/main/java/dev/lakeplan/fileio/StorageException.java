@@ -1,0 +1,22 @@
+package dev.lakeplan.fileio;
+
+import java.io.IOException;
+import org.jspecify.annotations.Nullable;
+
+/** A storage failure. Subclasses mark those that a caller can act on. */
+public class StorageException extends IOException {
+  private static final long serialVersionUID = 1L;
+
+  private final String location;
+
+  /** A failure with the message "problem: location". */
+  public StorageException(Location location, String problem, @Nullable Throwable cause) {
+    super(problem + ": " + location, cause);
+    this.location = location.toString();
+  }
+
+  /** The file or directory that the failed call named. */
+  public Location location() {
+    return Location.of(location);
+  }
+}

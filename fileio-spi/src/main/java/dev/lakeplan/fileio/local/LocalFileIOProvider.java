@@ -1,0 +1,24 @@
+package dev.lakeplan.fileio.local;
+
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.FileIOProvider;
+import java.util.Map;
+import java.util.Set;
+
+/** Serves {@code file:} locations and plain paths. */
+public final class LocalFileIOProvider implements FileIOProvider {
+  @Override
+  public int spiVersion() {
+    return SPI_VERSION;
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of("file");
+  }
+
+  @Override
+  public FileIO create(Map<String, String> properties) {
+    return new LocalFileIO();
+  }
+}

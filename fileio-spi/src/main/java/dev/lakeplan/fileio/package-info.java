@@ -1,0 +1,5 @@
+/** The storage SPI. A backend implements {@link dev.lakeplan.fileio.FileIOProvider}. */
+@NullMarked
+package dev.lakeplan.fileio;
+
+import org.jspecify.annotations.NullMarked;
