@@ -1,0 +1,60 @@
+package dev.lakeplan.planner;
+
+import java.util.IdentityHashMap;
+import org.apache.iceberg.expressions.Expression;
+
+/** A row filter: an unbound Iceberg expression, and the text that it came from, if any. */
+public final class Filter {
+  private final Expression expression;
+  private final String text;
+  private final IdentityHashMap<Expression, Integer> offsets;
+
+  Filter(Expression expression, String text, IdentityHashMap<Expression, Integer> offsets) {
+    this.expression = expression;
+    this.text = text;
+    this.offsets = offsets;
+  }
+
+  /** Wraps an unbound Iceberg expression. */
+  public static Filter of(Expression expression) {
+    return new Filter(expression, "", new IdentityHashMap<>());
+  }
+
+  /**
+   * Parses a SQL-like filter such as {@code amount > 100 and day = '2024-01-02'}.
+   *
+   * <p>It has the comparisons, {@code [NOT] IN}, {@code [NOT] BETWEEN}, {@code [NOT] LIKE
+   * 'prefix%'}, {@code IS [NOT] NULL}, {@code IS [NOT] NAN}, {@code AND}, {@code OR}, {@code NOT},
+   * and partition transforms such as {@code day(ts)} and {@code bucket(16, id)}.
+   *
+   * @throws InvalidScanException with the position of the mistake
+   */
+  public static Filter parse(String text) {
+    return new FilterParser(text).parse();
+  }
+
+  /** The filter as an unbound Iceberg expression. */
+  public Expression expression() {
+    return expression;
+  }
+
+  /** The error for a problem with one of this filter's predicates, with its position if known. */
+  public InvalidScanException mistakeIn(Expression predicate, String problem) {
+    Integer offset = offsets.get(predicate);
+    return offset == null ? new InvalidScanException(problem) : mistakeAt(text, offset, problem);
+  }
+
+  static InvalidScanException mistakeAt(String text, int offset, String problem) {
+    int from = Math.max(0, offset - 60);
+    String excerpt = text.substring(from, Math.min(text.length(), offset + 60));
+    return new InvalidScanException(
+        "Invalid filter at position %d: %s\n  %s\n  %s^"
+            .formatted(
+                offset + 1, problem, excerpt.replaceAll("\\s", " "), " ".repeat(offset - from)));
+  }
+
+  @Override
+  public String toString() {
+    return text.isEmpty() ? expression.toString() : text;
+  }
+}

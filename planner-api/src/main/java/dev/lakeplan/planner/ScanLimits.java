@@ -1,0 +1,21 @@
+package dev.lakeplan.planner;
+
+/** The limits on what a scan may ask. Beyond them it fails with {@link InvalidScanException}. */
+public final class ScanLimits {
+  /** How deeply a filter may nest. A chain of n terms joined by OR nests n deep in REST's JSON. */
+  public static final int MAX_FILTER_DEPTH = 2_000;
+
+  /** How many predicates a filter may hold. */
+  public static final int MAX_FILTER_PREDICATES = 10_000;
+
+  /** How many values a filter may hold, in all its predicates. */
+  public static final int MAX_FILTER_VALUES = 100_000;
+
+  /** How long a filter may be as JSON, so that a plan-task which carries it can be sent back. */
+  public static final int MAX_FILTER_BYTES = 8 << 20;
+
+  /** How many entry ranges a plan-task may hold. */
+  public static final int MAX_RANGES_PER_TASK = 2_000;
+
+  private ScanLimits() {}
+}

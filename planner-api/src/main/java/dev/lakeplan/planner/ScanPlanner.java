@@ -1,0 +1,41 @@
+package dev.lakeplan.planner;
+
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchPlanIdException;
+import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
+
+/**
+ * Plans scans of Iceberg tables. It is safe for concurrent use and keeps no state per plan.
+ *
+ * <p>Each call plans the table as the given handle sees it; refresh the handle to see later
+ * commits. Every method may throw {@link InvalidScanException}, {@link UnsupportedScanException} or
+ * {@link UnreadableMetadataException}.
+ */
+public interface ScanPlanner extends AutoCloseable {
+  /** Plans a scan: its first batch of tasks, and a plan-task for each other batch. */
+  ScanPlan plan(Table table, ScanRequest request);
+
+  /**
+   * Reads the batch that a plan-task names. Any planner answers any plan-task of the table.
+   *
+   * @throws NoSuchPlanTaskException if what it names is in no live snapshot of the table
+   */
+  TaskPage fetch(Table table, PlanTask task, Client client);
+
+  /**
+   * Plans again the scan that a {@link ScanPlan#id} describes, at the same snapshot.
+   *
+   * @throws NoSuchPlanIdException if the id is not one of this table, its snapshot has expired, or
+   *     its filter was too long to fit in it
+   */
+  ScanPlan replay(Table table, String planId, Client client);
+
+  /**
+   * Counts what each pruning stage removes from a scan. To weigh the files of skipped manifests it
+   * reads those too, so it can take longer than the plan.
+   */
+  PruningReport explain(Table table, ScanRequest request);
+
+  @Override
+  void close();
+}
