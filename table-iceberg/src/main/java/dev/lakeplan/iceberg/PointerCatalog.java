@@ -1,0 +1,131 @@
+package dev.lakeplan.iceberg;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.util.Optional;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.jdbc.UncheckedSQLException;
+
+/**
+ * Iceberg's JDBC catalog, with a way to read a table that costs one query while it is unchanged.
+ */
+final class PointerCatalog extends JdbcCatalog {
+  private static final String NAME = "lakeplan";
+  private static final String POINTER_QUERY =
+      """
+      SELECT metadata_location FROM iceberg_tables
+      WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?
+        AND (iceberg_type = 'TABLE' OR iceberg_type IS NULL)""";
+
+  private final CatalogDatabase database;
+  private final FileIO io;
+  private final Cache<TableIdentifier, TableMetadata> parsed =
+      Caffeine.newBuilder()
+          .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
+          .<TableIdentifier, TableMetadata>weigher((table, metadata) -> heapBytes(metadata))
+          .executor(Runnable::run)
+          .build();
+
+  private PointerCatalog(CatalogDatabase database, FileIO io) {
+    super(properties -> io, properties -> database.connections(), true);
+    this.database = database;
+    this.io = io;
+  }
+
+  static PointerCatalog open(CatalogDatabase database, FileIO io) {
+    PointerCatalog catalog = new PointerCatalog(database, io);
+    try {
+      catalog.initialize(NAME, database.properties());
+    } catch (UncheckedSQLException e) {
+      // Two processes that start on a new database race to add its column for views.
+      catalog.initialize(NAME, database.properties());
+    }
+    return catalog;
+  }
+
+  /** An estimate: Iceberg's metadata objects do not say how large they are. */
+  private static int heapBytes(TableMetadata metadata) {
+    long fields = (long) metadata.schemas().size() * metadata.lastColumnId();
+    long bytes = 16_000 + metadata.snapshots().size() * 2_500L + fields * 400;
+    return (int) Math.min(bytes, Integer.MAX_VALUE);
+  }
+
+  FileIO io() {
+    return io;
+  }
+
+  Table current(TableIdentifier table) {
+    TableMetadata metadata =
+        metadata(table)
+            .orElseThrow(() -> new NoSuchTableException("Table does not exist: %s", table));
+    return new BaseTable(new StaticTableOperations(metadata, io), table.toString());
+  }
+
+  @Override
+  public Table loadTable(TableIdentifier table) {
+    // Iceberg retries an unreadable metadata file for over a minute. This fails at once.
+    metadata(table);
+    return super.loadTable(table);
+  }
+
+  private Optional<TableMetadata> metadata(TableIdentifier table) {
+    Optional<String> pointer = pointer(table);
+    if (pointer.isEmpty()) {
+      parsed.invalidate(table);
+      return Optional.empty();
+    }
+    String location = pointer.get();
+    TableMetadata known = parsed.getIfPresent(table);
+    if (known != null && isAt(known, location)) {
+      return Optional.of(known);
+    }
+    return Optional.of(
+        parsed
+            .asMap()
+            .compute(
+                table, (key, old) -> old != null && isAt(old, location) ? old : parse(location)));
+  }
+
+  private static boolean isAt(TableMetadata metadata, String location) {
+    return location.equals(metadata.metadataFileLocation());
+  }
+
+  private TableMetadata parse(String location) {
+    try {
+      return TableMetadataParser.read(io, location);
+    } catch (IllegalArgumentException | UncheckedIOException e) {
+      Throwable reason =
+          e instanceof UncheckedIOException && e.getCause() != null ? e.getCause() : e;
+      throw new UncheckedIOException(
+          "Cannot read table metadata " + location + ": " + reason.getMessage(),
+          reason instanceof IOException failure ? failure : new IOException(reason));
+    }
+  }
+
+  private Optional<String> pointer(TableIdentifier table) {
+    return database.run(
+        "look up a table",
+        connection -> {
+          try (PreparedStatement query = connection.prepareStatement(POINTER_QUERY)) {
+            query.setString(1, NAME);
+            query.setString(2, String.join(".", table.namespace().levels()));
+            query.setString(3, table.name());
+            try (ResultSet row = query.executeQuery()) {
+              return row.next() ? Optional.ofNullable(row.getString(1)) : Optional.empty();
+            }
+          }
+        });
+  }
+}

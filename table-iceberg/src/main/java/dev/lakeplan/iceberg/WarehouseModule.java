@@ -1,0 +1,16 @@
+package dev.lakeplan.iceberg;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
+import dev.lakeplan.fileio.FileIO;
+
+/** Provides the {@link Warehouse}. It needs a {@link WarehouseConfig} and a {@link FileIO}. */
+public final class WarehouseModule extends AbstractModule {
+  @Provides
+  @Singleton
+  @SuppressWarnings("CloseableProvides") // Whoever makes the injector closes it.
+  Warehouse warehouse(WarehouseConfig config, FileIO storage) {
+    return new Warehouse(config, storage);
+  }
+}
