@@ -1,0 +1,69 @@
+package dev.lakeplan.iceberg.internal;
+
+import java.util.List;
+import org.apache.avro.NameValidator;
+import org.apache.avro.Schema;
+
+/**
+ * A field as one writer laid it out.
+ *
+ * @param id its Iceberg field id, or {@link #NO_ID}
+ * @param type its type, without the union that makes it optional
+ * @param valueBranch the union's branch for a value, or -1 if there is no union
+ */
+record AvroField(int id, Schema type, int valueBranch) {
+  static final int NO_ID = -1;
+
+  /** Parses a writer's schema. */
+  static Schema parse(String json) {
+    return new Schema.Parser(NameValidator.NO_VALIDATION).setValidateDefaults(false).parse(json);
+  }
+
+  static List<AvroField> fieldsOf(Schema record) {
+    return record.getFields().stream().map(field -> of(idOf(field), field.schema())).toList();
+  }
+
+  static AvroField of(int id, Schema schema) {
+    if (schema.isUnion()) {
+      List<Schema> values = schema.getTypes().stream().filter(type -> !type.isNullable()).toList();
+      if (values.size() == 1) {
+        return new AvroField(id, values.get(0), schema.getTypes().indexOf(values.get(0)));
+      }
+    }
+    return new AvroField(id, schema, -1);
+  }
+
+  private static int idOf(Schema.Field field) {
+    Object id = field.getObjectProp("field-id");
+    return id == null ? NO_ID : Integer.parseInt(id.toString());
+  }
+
+  /** Reads the union's branch, if any, and tells whether a value follows. */
+  boolean isPresent(AvroCursor in) {
+    if (valueBranch < 0) {
+      return true;
+    }
+    long branch = in.readLong();
+    if (branch != 0 && branch != 1) {
+      throw new CorruptFileException(
+          "an optional field has the branch " + branch + ", so it is corrupt");
+    }
+    return branch == valueBranch;
+  }
+
+  boolean isNumber() {
+    return is(Schema.Type.INT) || is(Schema.Type.LONG);
+  }
+
+  boolean isBytes() {
+    return is(Schema.Type.STRING) || is(Schema.Type.BYTES);
+  }
+
+  boolean is(Schema.Type expected) {
+    return type.getType() == expected;
+  }
+
+  AvroField element() {
+    return of(NO_ID, type.getElementType());
+  }
+}

@@ -1,0 +1,48 @@
+package dev.lakeplan.iceberg.internal;
+
+import java.util.Arrays;
+
+/** A growing column of optional byte strings, stored end to end. An absent row is empty. */
+public final class BytesVector extends ColumnVector {
+  private int[] offsets = new int[INITIAL_ROWS + 1];
+  private byte[] data = new byte[INITIAL_ROWS * Long.BYTES];
+
+  /** The array that holds all values. */
+  public byte[] data() {
+    return data;
+  }
+
+  /** Where a row's value starts in {@link #data}. It ends where the next row's starts. */
+  public int start(int row) {
+    return offsets[Math.min(row, size)];
+  }
+
+  /** The length of a row's value. */
+  public int length(int row) {
+    return start(row + 1) - start(row);
+  }
+
+  /** Sets a row, at or after the last one set. */
+  public void set(int row, byte[] source, int from, int length) {
+    if (row != size || row + 1 >= offsets.length) {
+      prepare(row);
+    }
+    int start = offsets[row];
+    if (length > data.length - start) {
+      data = Arrays.copyOf(data, Math.max(Math.addExact(start, length), data.length * 2));
+    }
+    System.arraycopy(source, from, data, start, length);
+    offsets[row + 1] = start + length;
+    size = row + 1;
+  }
+
+  private void prepare(int row) {
+    if (row + 1 >= offsets.length) {
+      offsets = Arrays.copyOf(offsets, Math.max(row + 2, offsets.length * 2));
+    }
+    if (row > size) {
+      Arrays.fill(offsets, size + 1, row + 1, offsets[size]);
+    }
+    moveTo(row);
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lakeplan.iceberg.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A manifest's entries as columns, exactly as written: nothing is inherited from the manifest list.
+ * Row n is the entry at position n, whatever its status.
+ */
+public final class ManifestColumns {
+  static final List<EntryField> REQUIRED =
+      List.of(
+          EntryField.STATUS,
+          EntryField.PATH,
+          EntryField.FORMAT,
+          EntryField.RECORD_COUNT,
+          EntryField.FILE_SIZE);
+
+  private final Map<EntryField, ColumnVector> vectors = new EnumMap<>(EntryField.class);
+  private final PartitionDictionary partitions = new PartitionDictionary();
+  private final StatsTable stats = new StatsTable();
+  int size;
+
+  ManifestColumns() {
+    for (EntryField field : EntryField.values()) {
+      switch (field.shape) {
+        case NUMBER, PARTITION -> vectors.put(field, new LongVector());
+        case BYTES, NUMBERS -> vectors.put(field, new BytesVector());
+        case COUNTS, BOUNDS, FILE -> {}
+      }
+    }
+  }
+
+  /** The number of entries. */
+  public int size() {
+    return size;
+  }
+
+  /** A numeric field. {@link EntryField#PARTITION} holds rows of {@link #partitions}. */
+  public LongVector numbers(EntryField field) {
+    return (LongVector) vector(field);
+  }
+
+  /** A text or binary field, or a list of numbers in Avro's encoding, end to end. */
+  public BytesVector bytes(EntryField field) {
+    return (BytesVector) vector(field);
+  }
+
+  /** The distinct partition tuples. */
+  public PartitionDictionary partitions() {
+    return partitions;
+  }
+
+  /** The statistics of the table's columns. */
+  public StatsTable stats() {
+    return stats;
+  }
+
+  /** A field of either kind. */
+  public ColumnVector vector(EntryField field) {
+    return requireNonNull(vectors.get(field));
+  }
+
+  void reset(List<AvroField> partitionFields) {
+    size = 0;
+    vectors.values().forEach(ColumnVector::clear);
+    partitions.reset(partitionFields);
+    stats.clear();
+  }
+}

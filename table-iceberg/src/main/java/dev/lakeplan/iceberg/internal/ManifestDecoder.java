@@ -1,0 +1,174 @@
+package dev.lakeplan.iceberg.internal;
+
+import dev.lakeplan.iceberg.internal.EntryLayout.Step;
+import java.util.Arrays;
+
+/**
+ * Decodes manifests straight into columns. It reuses its memory, and serves one thread at a time.
+ */
+public final class ManifestDecoder {
+  private final BlockDecompressor decompressor;
+  private final ManifestColumns columns = new ManifestColumns();
+  private final StatsTable stats = columns.stats();
+  private byte[] list = new byte[64];
+
+  /** Makes a decoder with empty buffers. */
+  public ManifestDecoder() {
+    this(new BlockDecompressor());
+  }
+
+  ManifestDecoder(BlockDecompressor decompressor) {
+    this.decompressor = decompressor;
+  }
+
+  /**
+   * Decodes a manifest. The result is valid until the next call.
+   *
+   * @throws CorruptFileException if the bytes are not a whole manifest
+   */
+  public ManifestColumns decode(byte[] file) {
+    return AvroContainer.decode(() -> decode(new AvroContainer(file, decompressor)));
+  }
+
+  private ManifestColumns decode(AvroContainer file) {
+    EntryLayout layout = EntryLayout.of(file.schema());
+    Step[] steps = layout.steps();
+    columns.reset(layout.partitionFields());
+    while (file.nextBlock()) {
+      for (int i = file.recordCount(); i > 0; i--) {
+        readEntry(steps, file.records(), columns.size++);
+      }
+    }
+    for (EntryField field : ManifestColumns.REQUIRED) {
+      if (!columns.vector(field).isFull(columns.size)) {
+        throw new CorruptFileException("an entry has no " + field.label());
+      }
+    }
+    completePartitions(layout);
+    return columns;
+  }
+
+  /** A writer may leave out the empty tuple of an unpartitioned table. */
+  private void completePartitions(EntryLayout layout) {
+    LongVector tuples = columns.numbers(EntryField.PARTITION);
+    if (tuples.isFull(columns.size)) {
+      return;
+    }
+    if (!layout.partitionFields().isEmpty()) {
+      throw new CorruptFileException("an entry has no partition");
+    }
+    int empty = columns.partitions().read(new AvroCursor());
+    tuples.clear();
+    for (int row = 0; row < columns.size; row++) {
+      tuples.set(row, empty);
+    }
+  }
+
+  private void readEntry(Step[] steps, AvroCursor in, int row) {
+    for (Step step : steps) {
+      EntryField target = step.target();
+      if (!step.field().isPresent(in)) {
+        if (target == EntryField.FILE) {
+          throw new CorruptFileException("an entry has no file");
+        }
+      } else if (target == null) {
+        in.skipValue(step.field().type());
+      } else {
+        readField(step, target, in, row);
+      }
+    }
+  }
+
+  private void readField(Step step, EntryField target, AvroCursor in, int row) {
+    switch (target.shape) {
+      case NUMBER -> columns.numbers(target).set(row, in.readLong());
+      case BYTES -> readBytes(in, columns.bytes(target), row);
+      case NUMBERS -> readList(step.parts().get(0), in, columns.bytes(target), row);
+      case PARTITION -> columns.numbers(target).set(row, columns.partitions().read(in));
+      case COUNTS, BOUNDS -> readMap(step, target, in, row);
+      case FILE -> {}
+    }
+  }
+
+  private static void readBytes(AvroCursor in, BytesVector into, int row) {
+    int length = in.readLength();
+    into.set(row, in.bytes(), in.skip(length), length);
+  }
+
+  private void readList(AvroField element, AvroCursor in, BytesVector into, int row) {
+    int size = 0;
+    for (int count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
+      for (int i = 0; i < count; i++) {
+        if (!element.isPresent(in)) {
+          throw new CorruptFileException("a list of numbers holds a null");
+        }
+        int from = in.position();
+        in.readLong();
+        int length = in.position() - from;
+        if (size + length > list.length) {
+          list = Arrays.copyOf(list, list.length * 2);
+        }
+        System.arraycopy(in.bytes(), from, list, size, length);
+        size += length;
+      }
+    }
+    into.set(row, list, 0, size);
+  }
+
+  private void readMap(Step step, EntryField target, AvroCursor in, int row) {
+    boolean counts = target.shape == EntryField.Shape.COUNTS;
+    int slot = StatsTable.slot(target);
+    boolean plain =
+        step.keyFirst()
+            && step.parts().get(0).valueBranch() < 0
+            && step.parts().get(1).valueBranch() < 0;
+    for (int count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
+      if (!plain) {
+        readUnusualPairs(step, counts, slot, count, in, row);
+      } else if (counts) {
+        readCounts(slot, count, in, row);
+      } else {
+        readBounds(slot, count, in, row);
+      }
+    }
+  }
+
+  private void readCounts(int slot, int count, AvroCursor in, int row) {
+    for (int i = 0; i < count; i++) {
+      stats.column(in.readLong()).counts(slot).set(row, in.readLong());
+    }
+  }
+
+  private void readBounds(int slot, int count, AvroCursor in, int row) {
+    for (int i = 0; i < count; i++) {
+      readBytes(in, stats.column(in.readLong()).bounds(slot), row);
+    }
+  }
+
+  /** Reads pairs whose value comes first, or whose parts are optional. */
+  private void readUnusualPairs(
+      Step step, boolean counts, int slot, int count, AvroCursor in, int row) {
+    AvroCursor[] parts = {new AvroCursor(), new AvroCursor()};
+    AvroCursor key = parts[step.keyFirst() ? 0 : 1];
+    AvroCursor value = parts[step.keyFirst() ? 1 : 0];
+    for (int i = 0; i < count; i++) {
+      for (int place = 0; place < parts.length; place++) {
+        AvroField part = step.parts().get(place);
+        boolean present = part.isPresent(in);
+        int from = in.position();
+        if (present) {
+          in.skipValue(part.type());
+        }
+        parts[place].reset(in.bytes(), from, in.position());
+      }
+      if (key.remaining() > 0 && value.remaining() > 0) {
+        StatsTable.Column column = stats.column(key.readLong());
+        if (counts) {
+          column.counts(slot).set(row, value.readLong());
+        } else {
+          readBytes(value, column.bounds(slot), row);
+        }
+      }
+    }
+  }
+}
