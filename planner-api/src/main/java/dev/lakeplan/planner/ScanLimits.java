@@ -2,8 +2,11 @@ package dev.lakeplan.planner;
 
 /** The limits on what a scan may ask. Beyond them it fails with {@link InvalidScanException}. */
 public final class ScanLimits {
-  /** How deeply a filter may nest. A chain of n terms joined by OR nests n deep in REST's JSON. */
+  /** How deeply a filter may nest as JSON, where a chain of n terms joined by OR nests n deep. */
   public static final int MAX_FILTER_DEPTH = 2_000;
+
+  /** How often AND and OR may alternate on the way from a filter's root to a predicate. */
+  public static final int MAX_FILTER_ALTERNATIONS = 200;
 
   /** How many predicates a filter may hold. */
   public static final int MAX_FILTER_PREDICATES = 10_000;

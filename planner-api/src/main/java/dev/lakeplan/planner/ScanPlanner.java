@@ -32,7 +32,7 @@ public interface ScanPlanner extends AutoCloseable {
 
   /**
    * Counts what each pruning stage removes from a scan. To weigh the files of skipped manifests it
-   * reads those too, so it can take longer than the plan.
+   * reads those too, so it can take longer than the plan. It ignores {@link ScanRequest#minRows}.
    */
   PruningReport explain(Table table, ScanRequest request);
 

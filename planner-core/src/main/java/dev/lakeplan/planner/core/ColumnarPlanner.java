@@ -1,0 +1,66 @@
+package dev.lakeplan.planner.core;
+
+import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.PlanTask;
+import dev.lakeplan.planner.PruningReport;
+import dev.lakeplan.planner.ScanPlan;
+import dev.lakeplan.planner.ScanPlanner;
+import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.TaskPage;
+import dev.lakeplan.planner.core.internal.index.ManifestIndex;
+import dev.lakeplan.planner.core.internal.scan.PlanIds;
+import dev.lakeplan.planner.core.internal.scan.Planning;
+import dev.lakeplan.planner.core.internal.scan.PruningFunnel;
+import dev.lakeplan.planner.core.internal.scan.Scan;
+import dev.lakeplan.planner.core.internal.scan.Tokens;
+import org.apache.iceberg.Table;
+
+/**
+ * Plans scans from a columnar index of the tables' manifests, which it builds as it goes. Keep one
+ * for the life of the process: it serves any number of tables and threads.
+ *
+ * <pre>{@code
+ * try (ScanPlanner planner = new ColumnarPlanner(PlannerConfig.defaults())) {
+ *   for (FileScanTask task : planner.plan(table, ScanRequest.where("amount > 100")).tasks()) {
+ *     System.out.println(task.file().location());
+ *   }
+ * }
+ * }</pre>
+ */
+public final class ColumnarPlanner implements ScanPlanner {
+  private final ManifestIndex index;
+  private final int batchSize;
+
+  /** Makes a planner. It reads each table's files through that table's own {@code FileIO}. */
+  public ColumnarPlanner(PlannerConfig config) {
+    this.index =
+        new ManifestIndex(config.memoryBytes(), config.cacheDirectory(), config.cacheBytes());
+    this.batchSize = config.batchSize();
+  }
+
+  @Override
+  public ScanPlan plan(Table table, ScanRequest request) {
+    return new Planning(index, Scan.of(table, request)).plan(batchSize);
+  }
+
+  @Override
+  public TaskPage fetch(Table table, PlanTask task, Client client) {
+    Tokens.Decoded token = Tokens.decode(task, table, client);
+    return new Planning(index, token.scan()).fetch(token.ranges());
+  }
+
+  @Override
+  public ScanPlan replay(Table table, String planId, Client client) {
+    return new Planning(index, PlanIds.decode(planId, table, client)).plan(batchSize);
+  }
+
+  @Override
+  public PruningReport explain(Table table, ScanRequest request) {
+    return PruningFunnel.of(index, Scan.of(table, request));
+  }
+
+  @Override
+  public void close() {
+    index.close();
+  }
+}

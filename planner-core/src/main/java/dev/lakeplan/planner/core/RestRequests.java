@@ -1,0 +1,58 @@
+package dev.lakeplan.planner.core;
+
+import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.InvalidScanException;
+import dev.lakeplan.planner.PlanTask;
+import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.core.internal.filter.FilterReader;
+import dev.lakeplan.planner.core.internal.json.JsonFields;
+import dev.lakeplan.planner.core.internal.scan.PlanIds;
+import dev.lakeplan.planner.core.internal.scan.Scan;
+import dev.lakeplan.planner.core.internal.scan.ScanJson;
+import java.util.Optional;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchPlanIdException;
+
+/**
+ * Reads the requests of Iceberg's REST scan planning. Mistakes are {@link InvalidScanException}s.
+ */
+public final class RestRequests {
+  private RestRequests() {}
+
+  /** Reads the body of {@code planTableScan}. An empty body asks for the whole table. */
+  public static ScanRequest.Builder scan(byte[] body, Table table, Client client) {
+    JsonFields json =
+        JsonFields.of(body.length == 0 ? new byte[] {'{', '}'} : body, "The plan request");
+    boolean useSnapshotSchema = json.flag("use-snapshot-schema", false);
+    ScanRequest.Builder request =
+        ScanRequest.builder()
+            .client(client)
+            .caseSensitive(json.flag("case-sensitive", true))
+            .useSnapshotSchema(useSnapshotSchema)
+            .select(json.names("select"))
+            .statsFields(json.names("stats-fields"));
+    json.number("min-rows-requested").ifPresent(request::minRows);
+    Optional<Long> snapshotId = ScanJson.snapshotId(json);
+    snapshotId.ifPresent(request::snapshot);
+    json.number(ScanJson.START_SNAPSHOT_ID)
+        .ifPresent(start -> request.appendsBetween(start, snapshotId.orElseThrow()));
+    json.node("filter")
+        .map(filter -> FilterReader.read(filter, () -> Scan.schemaOf(table, request.build())))
+        .ifPresent(request::filter);
+    return request;
+  }
+
+  /** Reads the body of {@code fetchScanTasks}. */
+  public static PlanTask planTask(byte[] body) {
+    return new PlanTask(JsonFields.of(body, "The tasks request").text("plan-task"));
+  }
+
+  /**
+   * Checks the id in a request to cancel a plan. A plan holds nothing, so there is no more to do.
+   *
+   * @throws NoSuchPlanIdException if it is no id of a plan of this table
+   */
+  public static void checkPlanId(Table table, String planId) {
+    PlanIds.open(planId, table);
+  }
+}

@@ -1,0 +1,7 @@
+package dev.lakeplan.planner.core.internal.column;
+
+/** A value that can be cached within a limit in bytes. */
+public interface Weighed {
+  /** About how much heap the value keeps alive. */
+  long heapBytes();
+}

@@ -1,0 +1,117 @@
+package dev.lakeplan.planner.core.internal.filter;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.core.internal.column.Bits;
+import dev.lakeplan.planner.core.internal.column.Keys;
+import dev.lakeplan.planner.core.internal.column.Reading;
+import dev.lakeplan.planner.core.internal.filter.SpecFilter.FieldTest;
+import dev.lakeplan.planner.core.internal.filter.SpecFilter.Projection;
+import dev.lakeplan.planner.core.internal.index.Partitions;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.expressions.Expression.Operation;
+
+/** What a filter makes of each distinct partition of one manifest. It serves one thread. */
+public final class PartitionMatches {
+  private record Column(int fieldId, Reading reading) {}
+
+  private final SpecFilter filter;
+  private final Partitions partitions;
+  private final Client client;
+  private final Map<Column, Keys> columns = new HashMap<>();
+  private final Map<Leaf, long[]> possible = new HashMap<>();
+  private final Map<Leaf, long[]> certain = new HashMap<>();
+
+  /** Runs nothing until it is asked. */
+  public PartitionMatches(SpecFilter filter, Partitions partitions, Client client) {
+    this.filter = filter;
+    this.partitions = partitions;
+    this.client = client;
+  }
+
+  /** The partitions that may hold a matching row. */
+  public long[] possible() {
+    long[] tuples = Bits.all(partitions.size());
+    filter
+        .filter()
+        .narrow(
+            tuples,
+            (leaf, rows) -> {
+              if (filter.projections().containsKey(leaf)) {
+                Bits.and(rows, possible(leaf));
+              }
+            });
+    return tuples;
+  }
+
+  /** What a partition decides about the leaves. Equal verdicts lead to equal residuals. */
+  public BitSet verdicts(int tuple) {
+    BitSet verdicts = new BitSet();
+    int next = 0;
+    for (Leaf leaf : filter.projections().keySet()) {
+      verdicts.set(next++, Bits.get(certain(leaf), tuple));
+      verdicts.set(next++, Bits.get(possible(leaf), tuple));
+    }
+    return verdicts;
+  }
+
+  /** What is left of the filter for the rows of a partition. */
+  public Condition residual(int tuple) {
+    return filter
+        .filter()
+        .map(
+            leaf -> {
+              if (!filter.projections().containsKey(leaf)) {
+                return leaf;
+              }
+              if (Bits.get(certain(leaf), tuple)) {
+                return Condition.Constant.TRUE;
+              }
+              return Bits.get(possible(leaf), tuple) ? leaf : Condition.Constant.FALSE;
+            });
+  }
+
+  private long[] possible(Leaf leaf) {
+    return possible.computeIfAbsent(
+        leaf,
+        key -> {
+          long[] tuples = Bits.all(partitions.size());
+          projection(leaf)
+              .necessary()
+              .forEach(test -> test.comparison().narrow(keys(test), tuples));
+          return tuples;
+        });
+  }
+
+  private long[] certain(Leaf leaf) {
+    return certain.computeIfAbsent(
+        leaf,
+        key -> {
+          long[] tuples = Bits.none(partitions.size());
+          for (FieldTest test : projection(leaf).sufficient()) {
+            long[] passing = Bits.all(partitions.size());
+            test.comparison().narrow(keys(test), passing);
+            // In Iceberg null is less than 5, and in SQL it is not. Other clients judge for
+            // themselves.
+            if (client == Client.REST && leaf.op() != Operation.IS_NULL) {
+              Bits.retain(passing, keys(test)::has);
+            }
+            Bits.or(tuples, passing);
+          }
+          return tuples;
+        });
+  }
+
+  private Projection projection(Leaf leaf) {
+    return requireNonNull(filter.projections().get(leaf));
+  }
+
+  private Keys keys(FieldTest test) {
+    return columns.computeIfAbsent(
+        new Column(test.fieldId(), test.comparison().reading()),
+        column -> Keys.of(partitions.values(column.fieldId()), column.reading()));
+  }
+}

@@ -1,0 +1,141 @@
+package dev.lakeplan.planner.core.internal.filter;
+
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.core.internal.column.Reading;
+import dev.lakeplan.planner.core.internal.column.ValueOrder;
+import java.time.DateTimeException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.expressions.BoundPredicate;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.expressions.UnboundPredicate;
+import org.apache.iceberg.transforms.Transform;
+import org.apache.iceberg.transforms.Transforms;
+import org.apache.iceberg.transforms.UnknownTransform;
+
+/** A filter, projected onto the fields of one partition spec. It is safe for concurrent use. */
+public final class SpecFilter {
+  /** A comparison of the partition field at a place in the spec. */
+  record FieldTest(int place, int fieldId, Comparison comparison) {}
+
+  /**
+   * What a partition says about a leaf.
+   *
+   * @param necessary tests that all pass if any row of the partition can match
+   * @param sufficient tests of which one that passes shows that every row matches
+   */
+  record Projection(List<FieldTest> necessary, List<FieldTest> sufficient) {}
+
+  private final Condition filter;
+  private final Map<Leaf, Projection> projections = new LinkedHashMap<>();
+
+  /** Projects a filter. */
+  public SpecFilter(Condition filter, PartitionSpec spec) {
+    this.filter = filter;
+    for (Leaf leaf : filter.leaves()) {
+      Projection projection = new Projection(new ArrayList<>(), new ArrayList<>());
+      for (int place = 0; place < spec.fields().size(); place++) {
+        if (spec.fields().get(place).sourceId() == leaf.term().fieldId()) {
+          project(leaf, place, spec.fields().get(place), projection);
+        }
+      }
+      if (!projection.necessary().isEmpty() || !projection.sufficient().isEmpty()) {
+        projections.put(leaf, projection);
+      }
+    }
+  }
+
+  private static void project(Leaf leaf, int place, PartitionField field, Projection into) {
+    // The spec's own transform is bound to the column's type of today, which may not be the scan's.
+    Transform<?, ?> transform = Transforms.fromString(field.transform().toString());
+    Reading term = leaf.term().reading();
+    BiConsumer<List<FieldTest>, Comparison> add =
+        (tests, test) -> tests.add(new FieldTest(place, field.fieldId(), test));
+    if (transform.isVoid() || transform instanceof UnknownTransform) {
+      return;
+    }
+    Reading partition = Reading.of(transform.getResultType(term.source()));
+    if (transform.isIdentity()) {
+      add.accept(into.necessary(), leaf.loose());
+      add.accept(into.sufficient(), leaf.tight());
+    } else if (transform.equals(term.transform())) {
+      Comparison same = new Comparison(leaf.op(), partition, leaf.loose().literals());
+      add.accept(into.necessary(), same);
+      add.accept(into.sufficient(), same);
+    } else if (term.transform() == null) {
+      icebergProjection(transform, leaf, false, partition)
+          .ifPresent(test -> add.accept(into.necessary(), test));
+      icebergProjection(transform, leaf, true, partition)
+          .ifPresent(test -> add.accept(into.sufficient(), test));
+    }
+  }
+
+  @SuppressWarnings("unchecked") // The spec was checked against the column's type.
+  private static Optional<Comparison> icebergProjection(
+      Transform<?, ?> transform, Leaf leaf, boolean strict, Reading partition) {
+    Transform<Object, Object> typed = (Transform<Object, Object>) transform;
+    BoundPredicate<Object> predicate = (BoundPredicate<Object>) leaf.bound();
+    UnboundPredicate<Object> projected;
+    try {
+      projected =
+          strict ? typed.projectStrict("field", predicate) : typed.project("field", predicate);
+    } catch (ArithmeticException | DateTimeException e) {
+      return Optional.empty(); // The literal is beyond what the transform can take.
+    }
+    if (projected == null) {
+      return Optional.empty();
+    }
+    List<Literal<Object>> literals =
+        projected.literals() == null ? List.of() : projected.literals();
+    return Optional.of(
+        Comparison.of(projected.op(), partition, literals.stream().map(Literal::value).toList()));
+  }
+
+  Condition filter() {
+    return filter;
+  }
+
+  Map<Leaf, Projection> projections() {
+    return projections;
+  }
+
+  /** Whether a file's partition can rule it out, or shorten its residual. */
+  public boolean usesPartitions() {
+    return !projections.isEmpty();
+  }
+
+  /** Whether the partition ranges in the manifest list leave room for a match. */
+  public boolean mayMatch(ListedManifest manifest) {
+    return filter.test(leaf -> mayMatch(leaf, manifest));
+  }
+
+  private boolean mayMatch(Leaf leaf, ListedManifest manifest) {
+    Projection projection = projections.get(leaf);
+    if (projection == null) {
+      return true;
+    }
+    for (FieldTest test : projection.necessary()) {
+      if (test.place() >= manifest.partitions().size()) {
+        continue;
+      }
+      ListedManifest.PartitionSummary range = manifest.partitions().get(test.place());
+      // A data file in a null or NaN partition can be planned though no range covers it, and
+      // must not then lose its deletes.
+      boolean uncovered =
+          range.hasNull()
+              || (test.comparison().reading().order() == ValueOrder.FLOATING
+                  && !Boolean.FALSE.equals(range.hasNaN()));
+      if (!(uncovered && manifest.holdsDeletes())
+          && !SummaryPruning.mayMatch(test.comparison(), range)) {
+        return false;
+      }
+    }
+    return true;
+  }
+}

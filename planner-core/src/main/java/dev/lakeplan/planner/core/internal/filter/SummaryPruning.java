@@ -1,0 +1,80 @@
+package dev.lakeplan.planner.core.internal.filter;
+
+import dev.lakeplan.iceberg.internal.ListedManifest.PartitionSummary;
+import dev.lakeplan.planner.core.internal.column.Probe;
+import dev.lakeplan.planner.core.internal.column.ValueOrder;
+import java.util.List;
+import org.apache.iceberg.expressions.Expression.Operation;
+
+/** Skips manifests by the partition ranges in their list, as {@code ManifestEvaluator} would. */
+final class SummaryPruning {
+  private SummaryPruning() {}
+
+  static boolean mayMatch(Comparison test, PartitionSummary range) {
+    if (test.reading().transform() != null) {
+      return true;
+    }
+    ValueOrder order = test.reading().order();
+    boolean mayHaveNaN = order == ValueOrder.FLOATING && !Boolean.FALSE.equals(range.hasNaN());
+    byte[] lower = range.lower();
+    byte[] upper = range.upper();
+    if (test.op() == Operation.IS_NULL || test.op() == Operation.IS_NAN) {
+      return test.op() == Operation.IS_NULL ? range.hasNull() : mayHaveNaN;
+    }
+    if (lower == null && upper == null) {
+      return mayMatchWithoutBounds(test.op(), range, mayHaveNaN);
+    }
+    if (lower == null || upper == null || !areOrdered(order, lower, upper)) {
+      return true;
+    }
+    return switch (test.op()) {
+      case NOT_NULL, NOT_NAN -> true;
+      case LT -> order.compare(lower, test.literal().bytes()) < 0;
+      case LT_EQ -> order.compare(lower, test.literal().bytes()) <= 0;
+      case GT -> order.compare(upper, test.literal().bytes()) > 0;
+      case GT_EQ -> order.compare(upper, test.literal().bytes()) >= 0;
+      case EQ, IN -> holdsAny(order, lower, upper, test.literals());
+      case NOT_EQ, NOT_IN ->
+          range.hasNull()
+              || mayHaveNaN
+              || order.compare(lower, upper) != 0
+              || !holdsAny(order, lower, upper, test.literals());
+      case STARTS_WITH ->
+          order.compare(upper, test.literal().bytes()) >= 0
+              && (order.compare(lower, test.literal().bytes()) <= 0 || startsWith(lower, test));
+      case NOT_STARTS_WITH ->
+          range.hasNull() || !startsWith(lower, test) || !startsWith(upper, test);
+      default -> throw test.notAPredicate();
+    };
+  }
+
+  /** Bounds are absent when every value is null or NaN, or when the writer left them out. */
+  private static boolean mayMatchWithoutBounds(
+      Operation op, PartitionSummary range, boolean mayHaveNaN) {
+    if (!range.hasNull() && !Boolean.TRUE.equals(range.hasNaN())) {
+      return true;
+    }
+    return switch (op) {
+      case NOT_NULL -> mayHaveNaN;
+      case NOT_NAN -> range.hasNull();
+      case NOT_EQ, NOT_IN, NOT_STARTS_WITH -> true;
+      default -> false;
+    };
+  }
+
+  private static boolean areOrdered(ValueOrder order, byte[] lower, byte[] upper) {
+    return order.accepts(lower, 0, lower.length)
+        && order.accepts(upper, 0, upper.length)
+        && order.compare(lower, upper) <= 0;
+  }
+
+  private static boolean holdsAny(
+      ValueOrder order, byte[] lower, byte[] upper, List<Probe> sorted) {
+    int first = Probe.firstNotBelow(sorted, literal -> order.compare(lower, literal.bytes()));
+    return first < sorted.size() && order.compare(upper, sorted.get(first).bytes()) >= 0;
+  }
+
+  private static boolean startsWith(byte[] value, Comparison test) {
+    return test.literal().isPrefixOf(value, 0, value.length);
+  }
+}

@@ -1,0 +1,92 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lakeplan.planner.core.internal.column.Weighed;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that the planner keeps on the heap between requests, under one limit in bytes. */
+public final class HeapCache {
+  /** Caffeine's node, and a key with the id of a manifest whose list may be gone. */
+  private static final int ENTRY_BYTES = 256;
+
+  private final Cache<Object, Weighed> values;
+  private final ConcurrentMap<Object, CompletableFuture<Weighed>> loading =
+      new ConcurrentHashMap<>();
+
+  HeapCache(long limit) {
+    this.values =
+        Caffeine.newBuilder()
+            .maximumWeight(limit)
+            .<Object, Weighed>weigher(
+                (key, value) -> (int) Math.min(Integer.MAX_VALUE, ENTRY_BYTES + value.heapBytes()))
+            .executor(Runnable::run)
+            .build();
+  }
+
+  /** The cached value of a key, if any. */
+  public <T extends Weighed> @Nullable T peek(Object key, Class<T> type) {
+    return type.cast(values.getIfPresent(key));
+  }
+
+  void put(Object key, Weighed value) {
+    values.put(key, value);
+  }
+
+  /** The value of a key. While one caller loads it, others wait for that, and share its failure. */
+  public <T extends Weighed> T get(Object key, Class<T> type, Supplier<T> loader) {
+    T cached = peek(key, type);
+    if (cached != null) {
+      return cached;
+    }
+    return once(
+        key,
+        type,
+        () -> {
+          T value = Objects.requireNonNullElseGet(peek(key, type), loader);
+          values.put(key, value);
+          return value;
+        });
+  }
+
+  /** Runs a loader, or waits for the one that runs under the same key. Nothing is cached. */
+  <T extends Weighed> T once(Object key, Class<T> type, Supplier<T> loader) {
+    // Not Caffeine's own loading: that holds a lock which unrelated keys share, here for seconds.
+    CompletableFuture<Weighed> mine = new CompletableFuture<>();
+    CompletableFuture<Weighed> theirs = loading.putIfAbsent(key, mine);
+    if (theirs != null) {
+      return type.cast(await(theirs));
+    }
+    try {
+      T value = loader.get();
+      mine.complete(value);
+      return value;
+    } catch (RuntimeException | Error e) {
+      mine.completeExceptionally(e);
+      throw e;
+    } finally {
+      loading.remove(key, mine);
+    }
+  }
+
+  /** Waits for a result, and throws its failure unwrapped. */
+  static <T> T await(CompletableFuture<T> result) {
+    try {
+      return result.join();
+    } catch (CompletionException e) {
+      if (e.getCause() instanceof RuntimeException failure) {
+        throw failure;
+      }
+      if (e.getCause() instanceof Error failure) {
+        throw failure;
+      }
+      throw e;
+    }
+  }
+}

@@ -1,0 +1,208 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.planner.core.internal.column.ByteSink;
+import java.io.File;
+import java.io.FileNotFoundException;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.RandomAccessFile;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Index images on disk, within a limit in bytes. It is only a cache: no failure here fails a plan.
+ *
+ * <p>Processes share the folder without locks. A file gets its name by an atomic rename, and two
+ * that index one manifest write the same bytes. Each counts the folder again whenever it has
+ * written a sixteenth of the limit, so together they pass the limit by no more than that each.
+ */
+final class IndexFolder {
+  private static final Logger LOG = LoggerFactory.getLogger(IndexFolder.class);
+  private static final Pattern OURS = Pattern.compile("[0-9a-f]{32}\\.index(\\.[0-9a-f]+\\.tmp)?");
+  private static final long TOUCH_INTERVAL_MILLIS = Duration.ofMinutes(1).toMillis();
+  private static final long ABANDONED_MILLIS = Duration.ofMinutes(10).toMillis();
+  private static final int WRITE_BYTES = 128 * 1024;
+
+  private final Path folder;
+  private final long limit;
+  private final AtomicBoolean failing = new AtomicBoolean();
+
+  /** How much may be written before the folder is counted again. */
+  private long allowance;
+
+  /** The bytes that this process is writing, which a count may not see yet. */
+  private long inFlight;
+
+  IndexFolder(Path folder, long limit) {
+    this.folder = folder;
+    this.limit = limit;
+  }
+
+  /** The stored index of a manifest, if there is one and it is sound. */
+  Optional<StoredIndex> open(String id) {
+    DiskImage image = new DiskImage(fileOf(id).toFile());
+    if (!image.file.exists()) {
+      return Optional.empty();
+    }
+    try {
+      return Optional.of(stored(IndexLayout.read(image, id), image));
+    } catch (IOException e) {
+      LOG.info("Rebuilding the index file {}: {}", image.file, e.getMessage());
+      return Optional.empty();
+    }
+  }
+
+  /** Stores an image; empty if there is no room, or the disk refuses. */
+  Optional<StoredIndex> save(String id, ByteSink image) {
+    if (image.size() > limit) {
+      return Optional.empty();
+    }
+    Path file = fileOf(id);
+    Path temporary =
+        Path.of(file + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
+    try {
+      reserve(image.size());
+      try (OutputStream out = create(temporary)) {
+        for (int at = 0; at < image.size(); at += WRITE_BYTES) {
+          out.write(image.bytes(), at, Math.min(WRITE_BYTES, image.size() - at));
+        }
+      }
+      Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
+      failing.set(false);
+      IndexLayout layout = StoredIndex.inMemory(image.bytes(), image.size(), id).layout();
+      return Optional.of(stored(layout, new DiskImage(file.toFile())));
+    } catch (IOException e) {
+      if (!failing.getAndSet(true)) {
+        LOG.warn(
+            "Cannot store the index in {}, so planning may be slower: {}", folder, e.toString());
+      }
+      delete(temporary);
+      return Optional.empty();
+    } finally {
+      release(image.size());
+    }
+  }
+
+  private OutputStream create(Path file) throws IOException {
+    try {
+      return new FileOutputStream(file.toFile());
+    } catch (FileNotFoundException e) {
+      Files.createDirectories(folder);
+      return new FileOutputStream(file.toFile());
+    }
+  }
+
+  private static StoredIndex stored(IndexLayout layout, DiskImage image) {
+    return new StoredIndex(layout, image, 128L + image.file.getPath().length());
+  }
+
+  private Path fileOf(String id) {
+    try {
+      byte[] digest = MessageDigest.getInstance("SHA-256").digest(id.getBytes(UTF_8));
+      return folder.resolve(HexFormat.of().formatHex(digest, 0, 16) + ".index");
+    } catch (NoSuchAlgorithmException e) {
+      throw new IllegalStateException("Every JDK has SHA-256", e);
+    }
+  }
+
+  private synchronized void reserve(long bytes) throws IOException {
+    inFlight += bytes;
+    allowance -= bytes;
+    if (allowance < 0) {
+      allowance = limit / 16;
+      evictDownTo(limit - allowance - inFlight);
+    }
+  }
+
+  private synchronized void release(long bytes) {
+    inFlight -= bytes;
+  }
+
+  private record Held(Path file, long bytes, long usedAt) {}
+
+  /** Deletes the least recently used images, and what a killed process left half written. */
+  private void evictDownTo(long target) throws IOException {
+    List<Held> held = new ArrayList<>();
+    long total = 0;
+    try (DirectoryStream<Path> files =
+        Files.newDirectoryStream(
+            folder, file -> OURS.matcher(file.getFileName().toString()).matches())) {
+      for (Path file : files) {
+        Held found = new Held(file, file.toFile().length(), file.toFile().lastModified());
+        if (!file.toString().endsWith(".tmp")) {
+          held.add(found);
+          total += found.bytes();
+        } else if (System.currentTimeMillis() - found.usedAt() > ABANDONED_MILLIS) {
+          delete(file);
+        }
+      }
+    } catch (NoSuchFileException e) {
+      return;
+    } catch (DirectoryIteratorException e) {
+      throw new IOException(e);
+    }
+    held.sort(Comparator.comparingLong(Held::usedAt));
+    for (int i = 0; i < held.size() && total > target; i++) {
+      Files.deleteIfExists(held.get(i).file());
+      total -= held.get(i).bytes();
+    }
+  }
+
+  private static void delete(Path file) {
+    try {
+      Files.deleteIfExists(file);
+    } catch (IOException e) {
+      LOG.debug("Cannot delete {}", file, e);
+    }
+  }
+
+  /** An image that is opened for each read, so that none holds a descriptor or a mapping. */
+  private static final class DiskImage implements IndexLayout.Image {
+    private final File file;
+    private volatile long touchedAt;
+
+    DiskImage(File file) {
+      this.file = file;
+    }
+
+    @Override
+    public long size() {
+      return file.length();
+    }
+
+    @Override
+    public byte[] read(long offset, int length) throws IOException {
+      long now = System.currentTimeMillis();
+      if (now - touchedAt > TOUCH_INTERVAL_MILLIS) {
+        touchedAt = now;
+        file.setLastModified(now);
+      }
+      byte[] bytes = new byte[length];
+      try (RandomAccessFile in = new RandomAccessFile(file, "r")) {
+        in.seek(offset);
+        in.readFully(bytes);
+      }
+      return bytes;
+    }
+  }
+}

@@ -1,0 +1,197 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.UnreadableMetadataException;
+import dev.lakeplan.planner.core.internal.column.Bounds;
+import dev.lakeplan.planner.core.internal.column.ColumnStats;
+import dev.lakeplan.planner.core.internal.column.Reading;
+import dev.lakeplan.planner.core.internal.column.Weighed;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.Map;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One thread's view of one manifest's index. What it has loaded stays in memory while it lives. */
+public final class IndexedManifest {
+  private static final Logger LOG = LoggerFactory.getLogger(IndexedManifest.class);
+
+  /** Leaves a function that needs a manifest from disk or storage, where it must not wait. */
+  static final class NotAtHand extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private NotAtHand() {
+      super(null, null, false, false);
+    }
+  }
+
+  private enum Kind {
+    ENTRIES,
+    PARTITIONS,
+    PAGE,
+    STATS,
+    BOUNDS,
+    SUMMARY
+  }
+
+  private record Part(String manifestId, Kind kind, int number, @Nullable Reading reading) {}
+
+  private interface Loader<T> {
+    T load(StoredIndex image) throws IOException;
+  }
+
+  private final ManifestIndex index;
+  private final Manifest manifest;
+  private final FileIO io;
+  private final boolean mayWait;
+  private final Map<Part, Weighed> held = new HashMap<>();
+  private @Nullable StoredIndex image;
+  private @Nullable Entries entries;
+  private @Nullable Partitions partitions;
+  private @Nullable FilePage page;
+  private int pageNumber;
+
+  IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
+    this.index = index;
+    this.manifest = manifest;
+    this.io = io;
+    this.mayWait = mayWait;
+  }
+
+  public Manifest manifest() {
+    return manifest;
+  }
+
+  public ListedManifest listed() {
+    return manifest.listed();
+  }
+
+  public Entries entries() {
+    if (entries == null) {
+      entries =
+          part(
+              Kind.ENTRIES,
+              0,
+              null,
+              Entries.class,
+              from ->
+                  new Entries(from.layout().entryCount(), from.chunk(IndexLayout.ENTRIES_CHUNK)));
+    }
+    return entries;
+  }
+
+  /** The partition tuples, after checking that they are of the spec that the list names. */
+  public Partitions partitions(PartitionSpec spec) {
+    if (partitions == null) {
+      partitions =
+          part(
+              Kind.PARTITIONS,
+              0,
+              null,
+              Partitions.class,
+              from -> new Partitions(from.chunk(IndexLayout.PARTITIONS_CHUNK)));
+      for (PartitionField field : spec.fields()) {
+        if (!partitions.hasField(field.fieldId())
+            && !field.transform().isVoid()
+            && spec.schema().findField(field.sourceId()) != null) {
+          throw new UnreadableMetadataException(
+              manifest.path(),
+              "it lacks the partition field " + field.name() + " of spec " + spec.specId(),
+              null);
+        }
+      }
+    }
+    return partitions;
+  }
+
+  /** Moves a row to an entry's file. */
+  public FileRow file(int entry, FileRow row) {
+    int number = entry / FilePage.ENTRIES;
+    if (page == null || pageNumber != number) {
+      page =
+          part(
+              Kind.PAGE,
+              number,
+              null,
+              FilePage.class,
+              from -> new FilePage(from.chunk(IndexLayout.pageChunk(number))));
+      pageNumber = number;
+    }
+    return row.moveTo(page, entry % FilePage.ENTRIES);
+  }
+
+  /** A table column's statistics, as written. */
+  public ColumnStats stats(int fieldId) {
+    return part(Kind.STATS, fieldId, null, ColumnStats.class, from -> readStats(from, fieldId));
+  }
+
+  /** What a table column's statistics prove about each entry. */
+  public Bounds bounds(int fieldId, Reading reading) {
+    return part(
+        Kind.BOUNDS,
+        fieldId,
+        reading,
+        Bounds.class,
+        from -> Bounds.of(readStats(from, fieldId), reading));
+  }
+
+  /** What a table column's statistics prove about all entries together, as one row. */
+  public Bounds summary(int fieldId, Reading reading) {
+    return part(
+        Kind.SUMMARY,
+        fieldId,
+        reading,
+        Bounds.class,
+        from ->
+            from.layout().hasUncounted()
+                ? Bounds.of(ColumnStats.absent(1), reading)
+                : bounds(fieldId, reading).summary());
+  }
+
+  private static ColumnStats readStats(StoredIndex from, int fieldId) throws IOException {
+    int chunk = from.layout().statsChunk(fieldId);
+    int rows = from.layout().entryCount();
+    return chunk < 0 ? ColumnStats.absent(rows) : ColumnStats.read(rows, from.chunk(chunk));
+  }
+
+  private <T extends Weighed> T part(
+      Kind kind, int number, @Nullable Reading reading, Class<T> type, Loader<T> loader) {
+    Part key = new Part(manifest.id(), kind, number, reading);
+    T part = type.cast(held.get(key));
+    if (part == null) {
+      part = index.heap().peek(key, type);
+      if (part == null) {
+        part = load(loader);
+        index.heap().put(key, part);
+      }
+      held.put(key, part);
+    }
+    return part;
+  }
+
+  private <T> T load(Loader<T> loader) {
+    if (image == null) {
+      image = mayWait ? index.image(manifest, io) : index.imageAtHand(manifest);
+    }
+    try {
+      if (image != null) {
+        return loader.load(image);
+      }
+    } catch (IOException e) {
+      LOG.debug("The index of {} is gone or damaged: {}", manifest.path(), e.toString());
+    }
+    if (!mayWait) {
+      throw new NotAtHand();
+    }
+    image = index.rebuild(manifest, io);
+    try {
+      return loader.load(image);
+    } catch (IOException e) {
+      throw new IllegalStateException("A new index does not read back", e);
+    }
+  }
+}

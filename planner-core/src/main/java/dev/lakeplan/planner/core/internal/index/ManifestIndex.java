@@ -1,0 +1,162 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Manifests, each decoded once.
+ *
+ * <p>A manifest never changes, so what is derived from it never goes stale and serves every
+ * snapshot that lists it. It passes through three forms:
+ *
+ * <ol>
+ *   <li>The manifest in storage.
+ *   <li>Its image ({@link IndexLayout}): checksummed chunks with the entries as written. It lies in
+ *       the {@link IndexFolder}, or in the {@link HeapCache} where the disk will not have it.
+ *   <li>Parts on the heap, each made from one chunk when a scan first wants it: the entries, a page
+ *       of paths, one column's bounds as keys, or that column's summary.
+ * </ol>
+ *
+ * <p>Any of the last two may vanish at any time, and is then made again from the form before.
+ * Chunks are copied to the heap and checked, not mapped: a file that is damaged later can then
+ * neither change a plan nor fault the process, and memory has one limit that the JVM can see.
+ */
+public final class ManifestIndex implements AutoCloseable {
+  /** Enough to hide the latency of an object store. {@link IndexBuilder} bounds CPU and memory. */
+  private static final int LOADING_THREADS = 32;
+
+  private static final int READ_AHEAD = 2 * LOADING_THREADS;
+
+  private record ImageKey(String manifestId) {}
+
+  private final HeapCache heap;
+  private final Optional<IndexFolder> folder;
+  private final IndexBuilder builder;
+  private final ThreadPoolExecutor loaders;
+
+  /** An index that keeps its images in the folder, if one is given. */
+  public ManifestIndex(long heapBytes, Optional<Path> folder, long folderBytes) {
+    this.heap = new HeapCache(heapBytes);
+    this.folder = folder.map(path -> new IndexFolder(path, folderBytes));
+    this.builder = new IndexBuilder(this.folder);
+    AtomicInteger threads = new AtomicInteger();
+    this.loaders =
+        new ThreadPoolExecutor(
+            LOADING_THREADS,
+            LOADING_THREADS,
+            1,
+            TimeUnit.MINUTES,
+            new LinkedBlockingQueue<>(),
+            task -> {
+              Thread thread = new Thread(task, "lakeplan-index-" + threads.incrementAndGet());
+              thread.setDaemon(true);
+              return thread;
+            });
+    loaders.allowCoreThreadTimeOut(true);
+  }
+
+  public HeapCache heap() {
+    return heap;
+  }
+
+  /** A view of one manifest, for one thread. It loads what it is asked for. */
+  public IndexedManifest open(Manifest manifest, FileIO io) {
+    return new IndexedManifest(this, manifest, io, true);
+  }
+
+  /**
+   * Applies a function to each manifest, and yields the results in order. It runs on the calling
+   * thread for manifests that are at hand, and on others, a little ahead, for those that are not.
+   * It may be started twice for one manifest, so it must have no effects.
+   */
+  public <T> Iterator<T> map(
+      List<Manifest> manifests, FileIO io, Function<IndexedManifest, T> function) {
+    return readAhead(
+        manifests,
+        manifest -> {
+          try {
+            return CompletableFuture.completedFuture(
+                function.apply(new IndexedManifest(this, manifest, io, false)));
+          } catch (IndexedManifest.NotAtHand e) {
+            return CompletableFuture.supplyAsync(() -> function.apply(open(manifest, io)), loaders);
+          }
+        });
+  }
+
+  /** Applies a function that waits for storage to each item, and yields the results in order. */
+  public <S, T> Iterator<T> mapInParallel(List<S> items, Function<S, T> function) {
+    return readAhead(
+        items, item -> CompletableFuture.supplyAsync(() -> function.apply(item), loaders));
+  }
+
+  private static <S, T> Iterator<T> readAhead(
+      List<S> items, Function<S, CompletableFuture<T>> start) {
+    return new Iterator<>() {
+      private final Iterator<S> rest = items.iterator();
+      private final Deque<CompletableFuture<T>> started = new ArrayDeque<>();
+
+      /** It grows as results are taken, so a caller that stops early has caused few reads. */
+      private int window = 4;
+
+      @Override
+      public boolean hasNext() {
+        return !started.isEmpty() || rest.hasNext();
+      }
+
+      @Override
+      public T next() {
+        while (rest.hasNext() && started.size() < window) {
+          started.add(start.apply(rest.next()));
+        }
+        window = Math.min(READ_AHEAD, window * 2);
+        return HeapCache.await(started.remove());
+      }
+    };
+  }
+
+  @Nullable StoredIndex imageAtHand(Manifest manifest) {
+    return heap.peek(new ImageKey(manifest.id()), StoredIndex.class);
+  }
+
+  StoredIndex image(Manifest manifest, FileIO io) {
+    return heap.get(
+        new ImageKey(manifest.id()),
+        StoredIndex.class,
+        () ->
+            folder
+                .flatMap(disk -> disk.open(manifest.id()))
+                .orElseGet(() -> builder.build(manifest, io, false)));
+  }
+
+  /** Makes anew an image that was evicted or damaged on disk. The result cannot fail again. */
+  StoredIndex rebuild(Manifest manifest, FileIO io) {
+    record Rebuilt(String manifestId) {}
+    return heap.once(
+        new Rebuilt(manifest.id()),
+        StoredIndex.class,
+        () -> {
+          StoredIndex rebuilt = builder.build(manifest, io, true);
+          heap.put(
+              new ImageKey(manifest.id()),
+              folder.flatMap(disk -> disk.open(manifest.id())).orElse(rebuilt));
+          return rebuilt;
+        });
+  }
+
+  @Override
+  public void close() {
+    loaders.shutdown();
+  }
+}

@@ -1,0 +1,56 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.core.internal.column.Weighed;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * The manifests that a scan reads, in the order of their list. Those with no live file are left
+ * out.
+ */
+public final class ManifestList implements Weighed {
+  private final List<Manifest> data = new ArrayList<>();
+  private final List<Manifest> deletes = new ArrayList<>();
+  private final Map<String, Manifest> byPath = new HashMap<>();
+  private long heapBytes = 256;
+
+  /** Collects manifests. One that is given twice counts once. */
+  public ManifestList(List<Manifest> manifests) {
+    for (Manifest manifest : manifests) {
+      ListedManifest listed = manifest.listed();
+      if (byPath.putIfAbsent(listed.path(), manifest) == null) {
+        heapBytes +=
+            300L
+                + listed.path().length()
+                + manifest.id().length()
+                + listed.partitions().size() * 96L;
+        if (listed.liveFiles() != 0) {
+          (listed.holdsDeletes() ? deletes : data).add(manifest);
+        }
+      }
+    }
+  }
+
+  public List<Manifest> data() {
+    return Collections.unmodifiableList(data);
+  }
+
+  public List<Manifest> deletes() {
+    return Collections.unmodifiableList(deletes);
+  }
+
+  /** The data manifest with this path. */
+  public Optional<Manifest> find(String path) {
+    return Optional.ofNullable(byPath.get(path)).filter(found -> !found.listed().holdsDeletes());
+  }
+
+  @Override
+  public long heapBytes() {
+    return heapBytes;
+  }
+}

@@ -1,0 +1,109 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import dev.lakeplan.iceberg.internal.CorruptFileException;
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.iceberg.internal.ManifestListDecoder;
+import dev.lakeplan.planner.UnreadableMetadataException;
+import dev.lakeplan.planner.UnsupportedScanException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+
+/** Reads a table's manifests and manifest lists, and names the file in every failure. */
+public final class MetadataFiles {
+  /** A length from a manifest list is trusted this far before any byte is seen. */
+  private static final int MAX_EXPECTED_BYTES = 16 << 20;
+
+  private MetadataFiles() {}
+
+  /** Reads a snapshot's manifests from storage. */
+  public static ManifestList manifestsOf(TableMetadata table, Snapshot snapshot, FileIO io) {
+    String location = snapshot.manifestListLocation();
+    if (snapshot.keyId() != null) {
+      throw new UnsupportedScanException(
+          "Cannot plan snapshot " + snapshot.snapshotId() + ": its manifest list is encrypted");
+    }
+    Map<String, String> summary = snapshot.summary() == null ? Map.of() : snapshot.summary();
+    List<ListedManifest> listed =
+        location == null
+            ? embeddedManifests(snapshot, io)
+            : naming(location, () -> ManifestListDecoder.decode(read(io, location, 0), summary));
+    for (ListedManifest manifest : listed) {
+      if (manifest.encrypted()) {
+        throw new UnsupportedScanException(
+            "Cannot plan with encrypted manifests, such as " + manifest.path());
+      }
+      if (table.spec(manifest.specId()) == null && manifest.liveFiles() != 0) {
+        throw new UnreadableMetadataException(
+            manifest.path(), "the table has no partition spec " + manifest.specId(), null);
+      }
+    }
+    String tableId = tableId(table);
+    return new ManifestList(
+        listed.stream().map(manifest -> Manifest.of(tableId, manifest)).toList());
+  }
+
+  /** What tells a table from all others. The oldest tables have no UUID. */
+  public static String tableId(TableMetadata table) {
+    return table.uuid() != null ? table.uuid() : table.location();
+  }
+
+  /** A v1 snapshot may name its manifests itself, with nothing more about them. */
+  private static List<ListedManifest> embeddedManifests(Snapshot snapshot, FileIO io) {
+    int unknown = ListedManifest.UNKNOWN;
+    return snapshot.allManifests(io).stream()
+        .map(
+            manifest ->
+                new ListedManifest(
+                    manifest.path(),
+                    naming(manifest.path(), manifest::length),
+                    manifest.partitionSpecId(),
+                    false,
+                    0,
+                    snapshot.snapshotId(),
+                    unknown,
+                    unknown,
+                    unknown,
+                    List.of(),
+                    false,
+                    null))
+        .toList();
+  }
+
+  static byte[] read(FileIO io, String location, long expectedLength) {
+    try (InputStream in = io.newInputFile(location).newStream()) {
+      byte[] bytes = new byte[(int) Math.max(0, Math.min(expectedLength, MAX_EXPECTED_BYTES))];
+      int size = in.readNBytes(bytes, 0, bytes.length);
+      if (size < bytes.length) {
+        return Arrays.copyOf(bytes, size);
+      }
+      byte[] rest = in.readAllBytes();
+      if (rest.length > 0) {
+        bytes = Arrays.copyOf(bytes, Math.addExact(size, rest.length));
+        System.arraycopy(rest, 0, bytes, size, rest.length);
+      }
+      return bytes;
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  /** Runs a step of reading a file, and reports its failure under the file's name. */
+  static <T> T naming(String location, Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (NotFoundException e) {
+      throw new UnreadableMetadataException(location, "it does not exist", e);
+    } catch (CorruptFileException | UncheckedIOException e) {
+      throw new UnreadableMetadataException(location, String.valueOf(e.getMessage()), e);
+    }
+  }
+}

@@ -1,0 +1,40 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.planner.core.internal.column.Weighed;
+import java.io.IOException;
+import java.util.Arrays;
+
+/** One manifest's index, on disk or in memory, with its table of contents at hand. */
+record StoredIndex(IndexLayout layout, IndexLayout.Image image, long imageHeapBytes)
+    implements Weighed {
+  /** An index whose image is the given bytes. */
+  static StoredIndex inMemory(byte[] bytes, int size, String id) {
+    IndexLayout.Image image =
+        new IndexLayout.Image() {
+          @Override
+          public long size() {
+            return size;
+          }
+
+          @Override
+          public byte[] read(long offset, int length) {
+            return Arrays.copyOfRange(bytes, (int) offset, (int) offset + length);
+          }
+        };
+    try {
+      return new StoredIndex(IndexLayout.read(image, id), image, bytes.length);
+    } catch (IOException e) {
+      throw new IllegalStateException("A new index does not read back", e);
+    }
+  }
+
+  AvroCursor chunk(int chunk) throws IOException {
+    return layout.chunk(image, chunk);
+  }
+
+  @Override
+  public long heapBytes() {
+    return layout.heapBytes() + imageHeapBytes;
+  }
+}

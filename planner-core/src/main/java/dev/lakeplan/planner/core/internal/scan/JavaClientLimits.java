@@ -1,0 +1,50 @@
+package dev.lakeplan.planner.core.internal.scan;
+
+import dev.lakeplan.planner.UnsupportedScanException;
+import dev.lakeplan.planner.core.internal.filter.Leaf;
+import java.util.Set;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+
+/**
+ * Iceberg's Java client reads tasks by the table's current schema, also when it travels in time.
+ * Where that would give wrong rows without an error, the scan is refused.
+ */
+final class JavaClientLimits {
+  private static final String ADVICE =
+      ". Plan this scan in the client, with scan-planning-mode=client";
+
+  private JavaClientLimits() {}
+
+  static void check(Scan scan, Set<Integer> selectedIds) {
+    Schema current = scan.table().schema();
+    if (!scan.client().isJava() || scan.schema().schemaId() == current.schemaId()) {
+      return;
+    }
+    for (PartitionField field : scan.fieldsOfDroppedColumns().toList()) {
+      if (field.transform().isIdentity() && selectedIds.contains(field.sourceId())) {
+        throw new UnsupportedScanException(
+            "The Java client would read the dropped partition column '"
+                + scan.schema().findColumnName(field.sourceId())
+                + "' as null"
+                + ADVICE);
+      }
+    }
+    for (Leaf leaf : scan.condition().leaves()) {
+      String name = leaf.term().column();
+      for (PartitionSpec spec : scan.table().specs()) {
+        for (PartitionField field : spec.fields()) {
+          if (field.sourceId() != leaf.term().fieldId()
+              && name.equalsIgnoreCase(current.findColumnName(field.sourceId()))) {
+            throw new UnsupportedScanException(
+                "The Java client would take '"
+                    + name
+                    + "' for the partition column that has this name today"
+                    + ADVICE);
+          }
+        }
+      }
+    }
+  }
+}

@@ -1,0 +1,143 @@
+package dev.lakeplan.planner.core.internal.scan;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.InvalidScanException;
+import dev.lakeplan.planner.ScanPlan;
+import dev.lakeplan.planner.core.internal.column.Bits;
+import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
+import dev.lakeplan.planner.core.internal.index.IndexedManifest;
+import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestIndex;
+import dev.lakeplan.planner.core.internal.index.ManifestList;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Carries out one scan: its whole plan, or the page of one plan-task. */
+public final class Planning {
+  @SuppressWarnings("ArrayRecordComponent") // A set of rows, which is never compared.
+  private record Matches(Manifest manifest, long[] entries) {}
+
+  private final ManifestIndex index;
+  private final Scan scan;
+  private final Selection selection;
+  private final ManifestList manifests;
+  private final List<Manifest> deleteManifests;
+
+  /** Reads the scan's manifest list. */
+  public Planning(ManifestIndex index, Scan scan) {
+    this.index = index;
+    this.scan = scan;
+    this.selection = new Selection(scan);
+    this.manifests = new ScanManifests(index, scan).all();
+    this.deleteManifests = selection.byPartitionRanges(manifests.deletes());
+  }
+
+  /** Plans the scan, and reads its first batch. */
+  public ScanPlan plan(int batchSize) {
+    Batches batches = new Batches(batchSize);
+    boolean takesAll = scan.filter() == null && scan.increment() == null && scan.minRows() == null;
+    Page first = takesAll ? batchByPosition(batches) : batchByMatches(batches);
+    boolean needsSnapshot =
+        !deleteManifests.isEmpty() || manifests.data().stream().anyMatch(scan::hasRowIds);
+    ScanJson json = new ScanJson(scan);
+    return new Plan(
+        PlanIds.encode(scan, json),
+        scan,
+        first,
+        batches.rest(),
+        Tokens.encoder(json, needsSnapshot),
+        this::fetch);
+  }
+
+  /** The manifest list counts the entries, so only the first batch's manifests are read. */
+  private Page batchByPosition(Batches batches) {
+    List<Manifest> uncounted =
+        manifests.data().stream()
+            .filter(manifest -> manifest.listed().entries() == ListedManifest.UNKNOWN)
+            .toList();
+    Iterator<Integer> counts =
+        index.map(uncounted, scan.io(), manifest -> manifest.entries().size());
+    for (Manifest manifest : manifests.data()) {
+      int listed = manifest.listed().entries();
+      batches.addPositions(manifest, listed == ListedManifest.UNKNOWN ? counts.next() : listed);
+    }
+    return fetch(batches.first());
+  }
+
+  private Page batchByMatches(Batches batches) {
+    Iterator<Matches> found =
+        index.map(
+            selection.byPartitionRanges(manifests.data()),
+            scan.io(),
+            manifest -> new Matches(manifest.manifest(), selection.select(manifest)));
+    RowLimit limit = new RowLimit(index, scan, selection, deletes());
+    List<Slice> first = new ArrayList<>();
+    while (found.hasNext() && !limit.isReached()) {
+      Matches matches = found.next();
+      int[] entries = limit.take(matches.manifest(), Bits.rows(matches.entries()));
+      int inFirst = batches.addMatches(matches.manifest(), entries);
+      if (inFirst > 0) {
+        first.add(new Slice(matches.manifest(), Arrays.copyOf(entries, inFirst)));
+      }
+    }
+    return page(first);
+  }
+
+  /** Reads the ranges of a plan-task, after checking that they are the table's. */
+  public Page fetch(List<EntryRange> ranges) {
+    Map<String, List<EntryRange>> byPath = new LinkedHashMap<>();
+    ranges.forEach(
+        range -> byPath.computeIfAbsent(range.manifest(), path -> new ArrayList<>()).add(range));
+    ScanManifests lists = new ScanManifests(index, scan);
+    List<Manifest> named = byPath.keySet().stream().map(lists::find).toList();
+    List<Slice> slices = new ArrayList<>();
+    index
+        .map(
+            named,
+            scan.io(),
+            manifest -> slice(manifest, requireNonNull(byPath.get(manifest.listed().path()))))
+        .forEachRemaining(slices::add);
+    slices.removeIf(slice -> slice.entries().length == 0);
+    return page(slices);
+  }
+
+  private Slice slice(IndexedManifest manifest, List<EntryRange> ranges) {
+    int size = manifest.entries().size();
+    long[] wanted = Bits.none(size);
+    for (EntryRange range : ranges) {
+      if (range.end() > size) {
+        throw new InvalidScanException(
+            "The plan-task's range [%d, %d) is out of range: %s has %d entries"
+                .formatted(range.start(), range.end(), range.manifest(), size));
+      }
+      int before = Bits.count(wanted);
+      Bits.or(wanted, Bits.range(size, range.start(), range.end()));
+      if (Bits.count(wanted) - before != range.end() - range.start()) {
+        throw new InvalidScanException("The plan-task's ranges overlap in " + range.manifest());
+      }
+    }
+    Bits.and(wanted, selection.candidates(manifest));
+    return new Slice(manifest.manifest(), Bits.rows(selection.narrow(manifest, wanted)));
+  }
+
+  private Page page(List<Slice> slices) {
+    DeleteMatcher deletes = deletes();
+    return new Page(
+        index,
+        scan,
+        selection,
+        slices,
+        slices.stream().map(slice -> deletes.match(slice.manifest(), slice.entries())).toList(),
+        deletes);
+  }
+
+  private DeleteMatcher deletes() {
+    return new DeleteMatcher(index, scan.table(), scan.io(), deleteManifests);
+  }
+}

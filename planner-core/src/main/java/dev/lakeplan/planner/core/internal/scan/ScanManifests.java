@@ -1,0 +1,147 @@
+package dev.lakeplan.planner.core.internal.scan;
+
+import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.PlanningException;
+import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestIndex;
+import dev.lakeplan.planner.core.internal.index.ManifestList;
+import dev.lakeplan.planner.core.internal.index.MetadataFiles;
+import dev.lakeplan.planner.core.internal.json.JsonFields;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the manifests of a scan, through the lists that the index keeps. */
+final class ScanManifests {
+  private record ListKey(
+      String tableId, long snapshotId, @Nullable String location, @Nullable Long start) {}
+
+  private final ManifestIndex index;
+  private final Scan scan;
+  private @Nullable ManifestList lastSearched;
+
+  ScanManifests(ManifestIndex index, Scan scan) {
+    this.index = index;
+    this.scan = scan;
+  }
+
+  /** The manifests that the scan reads; none if it has no snapshot. */
+  ManifestList all() {
+    Snapshot snapshot = scan.snapshot();
+    Increment increment = scan.increment();
+    if (snapshot == null) {
+      return new ManifestList(List.of());
+    }
+    return increment == null
+        ? of(snapshot)
+        : index
+            .heap()
+            .get(key(snapshot, increment.start()), ManifestList.class, () -> appended(increment));
+  }
+
+  /** A data manifest that a plan-task names: of the scan's snapshot if it has one, or of any. */
+  Manifest find(String path) {
+    Optional<Manifest> found = lastSearched == null ? Optional.empty() : lastSearched.find(path);
+    return found
+        .or(() -> scan.snapshot() == null ? findInAnySnapshot(path) : search(all(), path))
+        .orElseThrow(
+            () ->
+                new NoSuchPlanTaskException(
+                    "The plan-task names a manifest that is in no live snapshot of this table, or not in the one that it names: %s",
+                    path.length() > 1_000 ? JsonFields.shorten(path) : path));
+  }
+
+  private Optional<Manifest> search(ManifestList list, String path) {
+    lastSearched = list;
+    return list.find(path);
+  }
+
+  /** Looks in lists that are in memory first: one of them is nearly always the plan's. */
+  private Optional<Manifest> findInAnySnapshot(String path) {
+    List<Snapshot> snapshots = scan.table().snapshots();
+    List<Snapshot> unread = new ArrayList<>();
+    for (int i = snapshots.size() - 1; i >= 0; i--) {
+      ManifestList list = index.heap().peek(key(snapshots.get(i), null), ManifestList.class);
+      Optional<Manifest> found = list == null ? Optional.empty() : search(list, path);
+      if (found.isPresent()) {
+        return found;
+      }
+      if (list == null) {
+        unread.add(snapshots.get(i));
+      }
+    }
+    // A list that cannot be read matters only if the manifest is in no other.
+    AtomicReference<PlanningException> failure = new AtomicReference<>();
+    Iterator<Optional<Snapshot>> holders =
+        index.mapInParallel(unread, snapshot -> holder(snapshot, path, failure));
+    while (holders.hasNext()) {
+      Optional<Snapshot> holder = holders.next();
+      if (holder.isPresent()) {
+        return search(of(holder.get()), path);
+      }
+    }
+    PlanningException unreadable = failure.get();
+    if (unreadable != null) {
+      throw unreadable;
+    }
+    return Optional.empty();
+  }
+
+  private Optional<Snapshot> holder(
+      Snapshot snapshot, String path, AtomicReference<PlanningException> failure) {
+    try {
+      return uncached(snapshot).find(path).map(manifest -> snapshot);
+    } catch (PlanningException e) {
+      failure.compareAndSet(null, e);
+      return Optional.empty();
+    }
+  }
+
+  private ManifestList of(Snapshot snapshot) {
+    return index
+        .heap()
+        .get(
+            key(snapshot, null),
+            ManifestList.class,
+            () -> MetadataFiles.manifestsOf(scan.table(), snapshot, scan.io()));
+  }
+
+  /** Reads a list that is needed only in passing, and would push more useful things out. */
+  private ManifestList uncached(Snapshot snapshot) {
+    ManifestList list = index.heap().peek(key(snapshot, null), ManifestList.class);
+    return list != null ? list : MetadataFiles.manifestsOf(scan.table(), snapshot, scan.io());
+  }
+
+  /** A manifest's row ids are those of the newest list that has it, as in Iceberg. */
+  private ManifestList appended(Increment increment) {
+    Map<String, Manifest> added = new LinkedHashMap<>();
+    index
+        .mapInParallel(List.copyOf(increment.appends().values()), this::uncached)
+        .forEachRemaining(
+            list ->
+                list.data().stream()
+                    .filter(manifest -> manifest.listed().addedFiles() != 0)
+                    .filter(manifest -> mayBeAmong(increment, manifest.listed().snapshotId()))
+                    .forEach(manifest -> added.putIfAbsent(manifest.path(), manifest)));
+    return new ManifestList(List.copyOf(added.values()));
+  }
+
+  private static boolean mayBeAmong(Increment increment, long snapshotId) {
+    return snapshotId == ListedManifest.UNKNOWN || increment.appends().containsKey(snapshotId);
+  }
+
+  private ListKey key(Snapshot snapshot, @Nullable Long start) {
+    return new ListKey(
+        MetadataFiles.tableId(scan.table()),
+        snapshot.snapshotId(),
+        snapshot.manifestListLocation(),
+        start);
+  }
+}
