@@ -3,8 +3,12 @@ package dev.lakeplan.planner.core.internal.filter;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
@@ -23,6 +27,10 @@ public final class FilterReader {
   private static final String SUBJECT = "A filter expression";
   private static final Set<String> TERM_TYPES = Set.of("reference", "transform", "apply");
 
+  private static final Map<String, List<String>> OPERANDS =
+      Map.of(
+          "not", List.of("child"), "and", List.of("right", "left"), "or", List.of("right", "left"));
+
   private final Supplier<Schema> schema;
 
   private FilterReader(Supplier<Schema> schema) {
@@ -38,7 +46,28 @@ public final class FilterReader {
     return new FilterReader(schema).expression(filter);
   }
 
-  private Expression expression(JsonNode node) {
+  /**
+   * Lists the nodes parents first and builds them in reverse, since a chain can outgrow the stack.
+   */
+  private Expression expression(JsonNode root) {
+    List<JsonNode> nodes = new ArrayList<>();
+    Deque<JsonNode> unlisted = new ArrayDeque<>(List.of(root));
+    while (!unlisted.isEmpty()) {
+      JsonNode node = unlisted.pop();
+      nodes.add(node);
+      for (String key :
+          OPERANDS.getOrDefault(node.path("type").asText().toLowerCase(Locale.ROOT), List.of())) {
+        unlisted.push(new JsonFields(node, SUBJECT).required(key));
+      }
+    }
+    Deque<Expression> built = new ArrayDeque<>();
+    for (int i = nodes.size() - 1; i >= 0; i--) {
+      built.push(build(nodes.get(i), built));
+    }
+    return built.pop();
+  }
+
+  private Expression build(JsonNode node, Deque<Expression> operands) {
     if (node.isBoolean()) {
       return constant(node.booleanValue());
     }
@@ -47,11 +76,9 @@ public final class FilterReader {
     return switch (type) {
       case "true", "false" -> constant(type.equals("true"));
       case "literal" -> constant(json.flag("value"));
-      case "not" -> Expressions.not(expression(json.required("child")));
-      case "and" ->
-          Expressions.and(expression(json.required("left")), expression(json.required("right")));
-      case "or" ->
-          Expressions.or(expression(json.required("left")), expression(json.required("right")));
+      case "not" -> Expressions.not(operands.pop());
+      case "and" -> Expressions.and(operands.pop(), operands.pop());
+      case "or" -> Expressions.or(operands.pop(), operands.pop());
       case "is-null", "not-null", "is-nan", "not-nan" ->
           Expressions.predicate(operation(type), operand(json));
       case "in", "not-in" -> Expressions.predicate(operation(type), operand(json), members(json));
