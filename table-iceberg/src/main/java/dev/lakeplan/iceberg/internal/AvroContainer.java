@@ -19,6 +19,7 @@ final class AvroContainer {
   private final int sync;
   private String schema = "";
   private String codec = "null";
+  private boolean byIcebergJava;
   private int recordCount;
 
   AvroContainer(byte[] file, BlockDecompressor decompressor) {
@@ -34,6 +35,10 @@ final class AvroContainer {
         switch (in.readString()) {
           case "avro.schema" -> schema = in.readString();
           case "avro.codec" -> codec = in.readString();
+          case "iceberg.schema" -> {
+            byIcebergJava = true;
+            in.skip(in.readLength());
+          }
           default -> in.skip(in.readLength());
         }
       }
@@ -58,6 +63,11 @@ final class AvroContainer {
   /** The writer's schema, as JSON. */
   String schema() {
     return schema;
+  }
+
+  /** Whether the header has the key that Iceberg's Java library adds to its Avro files. */
+  boolean isByIcebergJava() {
+    return byIcebergJava;
   }
 
   /** Moves to the next block, after all records of the one before were read. */

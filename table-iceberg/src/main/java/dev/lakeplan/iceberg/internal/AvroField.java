@@ -59,6 +59,11 @@ record AvroField(int id, Schema type, int valueBranch) {
     return is(Schema.Type.STRING) || is(Schema.Type.BYTES);
   }
 
+  /** Whether it holds Iceberg's fixed type, and not a decimal or a UUID. */
+  boolean isPlainFixed() {
+    return is(Schema.Type.FIXED) && type.getProp("logicalType") == null;
+  }
+
   boolean is(Schema.Type expected) {
     return type.getType() == expected;
   }

@@ -64,10 +64,10 @@ public final class ManifestColumns {
     return requireNonNull(vectors.get(field));
   }
 
-  void reset(List<AvroField> partitionFields) {
+  void reset(List<AvroField> partitionFields, boolean fixedHasLength) {
     size = 0;
     vectors.values().forEach(ColumnVector::clear);
-    partitions.reset(partitionFields);
+    partitions.reset(partitionFields, fixedHasLength);
     stats.clear();
   }
 }

@@ -27,13 +27,31 @@ public final class ManifestDecoder {
    * @throws CorruptFileException if the bytes are not a whole manifest
    */
   public ManifestColumns decode(byte[] file) {
-    return AvroContainer.decode(() -> decode(new AvroContainer(file, decompressor)));
+    return AvroContainer.decode(() -> decodeEitherWay(file));
   }
 
-  private ManifestColumns decode(AvroContainer file) {
+  /**
+   * Iceberg's Java library puts a length before a partition value of the fixed type, which Avro
+   * does not have. Read as Avro, such a file can yield wrong partitions and no error. So its files
+   * are read with lengths first, each of which must be right, and only then as Avro has it.
+   */
+  private ManifestColumns decodeEitherWay(byte[] bytes) {
+    AvroContainer file = new AvroContainer(bytes, decompressor);
     EntryLayout layout = EntryLayout.of(file.schema());
+    if (!file.isByIcebergJava()
+        || layout.partitionFields().stream().noneMatch(AvroField::isPlainFixed)) {
+      return decode(file, layout, false);
+    }
+    try {
+      return AvroContainer.decode(() -> decode(file, layout, true));
+    } catch (CorruptFileException e) {
+      return decode(new AvroContainer(bytes, decompressor), layout, false);
+    }
+  }
+
+  private ManifestColumns decode(AvroContainer file, EntryLayout layout, boolean fixedHasLength) {
     Step[] steps = layout.steps();
-    columns.reset(layout.partitionFields());
+    columns.reset(layout.partitionFields(), fixedHasLength);
     while (file.nextBlock()) {
       for (int i = file.recordCount(); i > 0; i--) {
         readEntry(steps, file.records(), columns.size++);

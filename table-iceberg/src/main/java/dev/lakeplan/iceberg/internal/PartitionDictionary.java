@@ -23,6 +23,7 @@ public final class PartitionDictionary {
   private final List<BytesVector> values = new ArrayList<>();
   private final AvroCursor tuple = new AvroCursor();
   private List<AvroField> fields = List.of();
+  private boolean fixedHasLength;
 
   /** Open addressing over the encoded tuples. A slot holds a row plus one, or 0. */
   private int[] slots = new int[0];
@@ -44,8 +45,9 @@ public final class PartitionDictionary {
     return values.get(place);
   }
 
-  void reset(List<AvroField> partitionFields) {
+  void reset(List<AvroField> partitionFields, boolean fixedHasLength) {
     fields = partitionFields;
+    this.fixedHasLength = fixedHasLength;
     encoded.clear();
     values.forEach(ColumnVector::clear);
     while (values.size() < fields.size()) {
@@ -59,7 +61,7 @@ public final class PartitionDictionary {
     int from = in.position();
     for (int i = 0; i < fields.size(); i++) {
       AvroField field = fields.get(i);
-      if (field.isPresent(in)) {
+      if (opens(field, in)) {
         in.skipValue(field.type());
       }
     }
@@ -78,6 +80,18 @@ public final class PartitionDictionary {
       }
     }
     return row;
+  }
+
+  /** Reads what precedes a field's value, and tells whether one follows. */
+  private boolean opens(AvroField field, AvroCursor in) {
+    boolean present = field.isPresent(in);
+    if (present
+        && fixedHasLength
+        && field.isPlainFixed()
+        && in.readLong() != field.type().getFixedSize()) {
+      throw new CorruptFileException("a fixed partition value has the wrong length");
+    }
+    return present;
   }
 
   private int find(byte[] bytes, int from, int to) {
@@ -103,7 +117,7 @@ public final class PartitionDictionary {
   private void decode(int row, AvroCursor in) {
     for (int i = 0; i < fields.size(); i++) {
       AvroField field = fields.get(i);
-      if (field.isPresent(in) && !field.type().isNullable()) {
+      if (opens(field, in) && !field.type().isNullable()) {
         byte[] value = value(field.type(), in);
         values.get(i).set(row, value, 0, value.length);
       }
