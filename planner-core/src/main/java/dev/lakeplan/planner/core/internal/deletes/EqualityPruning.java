@@ -10,14 +10,17 @@ import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /**
  * Tells by both files' statistics whether an equality delete file can match a row of a data file.
  */
 final class EqualityPruning {
+  private record Key(Types.NestedField field, boolean mayBeNull) {}
+
   private final TableMetadata table;
-  private final Map<Integer, Optional<Types.NestedField>> fields = new HashMap<>();
+  private final Map<Integer, Optional<Key>> keys = new HashMap<>();
 
   EqualityPruning(TableMetadata table) {
     this.table = table;
@@ -26,11 +29,11 @@ final class EqualityPruning {
   boolean mayDelete(
       IndexedManifest deletes, int delete, List<Integer> fieldIds, IndexedManifest data, int file) {
     for (int fieldId : fieldIds) {
-      Types.NestedField field = fields.computeIfAbsent(fieldId, this::latestField).orElse(null);
-      if (field != null) {
-        Reading reading = Reading.of(field.type());
+      Key key = keys.computeIfAbsent(fieldId, this::latestKey).orElse(null);
+      if (key != null) {
+        Reading reading = Reading.of(key.field().type());
         if (!mayShareAValue(
-            field, deletes.bounds(fieldId, reading), delete, data.bounds(fieldId, reading), file)) {
+            key, deletes.bounds(fieldId, reading), delete, data.bounds(fieldId, reading), file)) {
           return false;
         }
       }
@@ -39,21 +42,30 @@ final class EqualityPruning {
   }
 
   /** Deletes outlive their column. Without its type, its statistics prove nothing. */
-  private Optional<Types.NestedField> latestField(int fieldId) {
+  private Optional<Key> latestKey(int fieldId) {
     return Optional.ofNullable(Schema.indexFields(table.schemas()).get(fieldId))
-        .filter(field -> field.type().isPrimitiveType());
+        .filter(field -> field.type().isPrimitiveType())
+        .map(field -> new Key(field, field.isOptional() || isInOptionalStruct(fieldId)));
+  }
+
+  /** There a required field is null whenever the struct is, which Iceberg overlooks. */
+  private boolean isInOptionalStruct(int fieldId) {
+    return table.schemas().stream()
+        .flatMap(schema -> TypeUtil.ancestorFields(schema, fieldId).stream())
+        .anyMatch(Types.NestedField::isOptional);
   }
 
   private static boolean mayShareAValue(
-      Types.NestedField field, Bounds deletes, int delete, Bounds data, int file) {
-    if (field.isOptional()) {
+      Key key, Bounds deletes, int delete, Bounds data, int file) {
+    if (key.mayBeNull()) {
       boolean deletesNoNull = Bits.get(deletes.noNulls(), delete);
       boolean holdsNoNull = Bits.get(data.noNulls(), file);
       if (!deletesNoNull && !holdsNoNull) {
         return true;
       }
-      if ((deletesNoNull && Bits.get(data.onlyNulls(), file))
-          || (holdsNoNull && Bits.get(deletes.onlyNulls(), delete))) {
+      if (key.field().isOptional()
+          && ((deletesNoNull && Bits.get(data.onlyNulls(), file))
+              || (holdsNoNull && Bits.get(deletes.onlyNulls(), delete)))) {
         return false;
       }
     }

@@ -81,6 +81,10 @@ public final class Leaf implements Condition {
     return term.predicate(op(), values);
   }
 
+  boolean hasTwoReadings() {
+    return !loose.equals(tight);
+  }
+
   Comparison loose() {
     return loose;
   }

@@ -3,12 +3,14 @@ package dev.lakeplan.planner.core.internal.filter;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.column.Keys;
 import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.filter.SpecFilter.FieldTest;
 import dev.lakeplan.planner.core.internal.filter.SpecFilter.Projection;
 import dev.lakeplan.planner.core.internal.index.Partitions;
+import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.Map;
@@ -82,8 +84,21 @@ public final class PartitionMatches {
           projection(leaf)
               .necessary()
               .forEach(test -> test.comparison().narrow(keys(test), tuples));
+          if (leaf.hasTwoReadings() && !Arrays.equals(tuples, certain(leaf))) {
+            throw undecided(leaf);
+          }
           return tuples;
         });
+  }
+
+  /**
+   * The Java client would settle such a leaf by one reading. That can make the residual of a
+   * planned file false, and a rewrite of that file would then drop all its rows.
+   */
+  private static UnsupportedScanException undecided(Leaf leaf) {
+    return new UnsupportedScanException(
+        "A number compared with '%s' could be a float or a double, and a partition matches only one of the two. Plan this scan in the client, with scan-planning-mode=client"
+            .formatted(leaf.term().column()));
   }
 
   private long[] certain(Leaf leaf) {

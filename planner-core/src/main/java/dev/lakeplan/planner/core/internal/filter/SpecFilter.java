@@ -13,6 +13,7 @@ import java.util.function.BiConsumer;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.BoundPredicate;
+import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.transforms.Transform;
@@ -64,7 +65,7 @@ public final class SpecFilter {
     if (transform.isIdentity()) {
       add.accept(into.necessary(), leaf.loose());
       add.accept(into.sufficient(), leaf.tight());
-    } else if (transform.equals(term.transform())) {
+    } else if (transform.equals(term.transform()) || keepsPrefix(transform, leaf)) {
       Comparison same = new Comparison(leaf.op(), partition, leaf.loose().literals());
       add.accept(into.necessary(), same);
       add.accept(into.sufficient(), same);
@@ -74,6 +75,21 @@ public final class SpecFilter {
       icebergProjection(transform, leaf, true, partition)
           .ifPresent(test -> add.accept(into.sufficient(), test));
     }
+  }
+
+  /**
+   * Whether the leaf tests a prefix that is shorter than a truncation, which then decides it.
+   * Iceberg counts such a prefix in UTF-16 units, and loses rows if it holds a surrogate pair.
+   */
+  @SuppressWarnings("unchecked") // Only strings have prefixes.
+  private static boolean keepsPrefix(Transform<?, ?> transform, Leaf leaf) {
+    Reading term = leaf.term().reading();
+    if (term.transform() != null
+        || (leaf.op() != Operation.STARTS_WITH && leaf.op() != Operation.NOT_STARTS_WITH)) {
+      return false;
+    }
+    String longer = leaf.values().get(0) + "x";
+    return longer.equals(((Transform<String, ?>) transform).bind(term.source()).apply(longer));
   }
 
   @SuppressWarnings("unchecked") // The spec was checked against the column's type.

@@ -4,7 +4,6 @@ import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.filter.Leaf;
 import java.util.Set;
 import org.apache.iceberg.PartitionField;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 
 /**
@@ -33,17 +32,17 @@ final class JavaClientLimits {
     }
     for (Leaf leaf : scan.condition().leaves()) {
       String name = leaf.term().column();
-      for (PartitionSpec spec : scan.table().specs()) {
-        for (PartitionField field : spec.fields()) {
-          if (field.sourceId() != leaf.term().fieldId()
-              && name.equalsIgnoreCase(current.findColumnName(field.sourceId()))) {
-            throw new UnsupportedScanException(
-                "The Java client would take '"
-                    + name
-                    + "' for the partition column that has this name today"
-                    + ADVICE);
-          }
-        }
+      if (!name.equals(current.findColumnName(leaf.term().fieldId()))
+          && current.idToName().entrySet().stream()
+              .anyMatch(
+                  now ->
+                      now.getKey() != leaf.term().fieldId()
+                          && name.equalsIgnoreCase(now.getValue()))) {
+        throw new UnsupportedScanException(
+            "The Java client would take '"
+                + name
+                + "' for the column that has this name today"
+                + ADVICE);
       }
     }
   }

@@ -61,7 +61,7 @@ public final class ScanJson {
           } else if (snapshot != null && withSnapshot) {
             out.key(SNAPSHOT_ID).number(snapshot.snapshotId());
           }
-          if (filter.length > 0 || scan.fieldsOfDroppedColumns().findAny().isPresent()) {
+          if (needsSchema()) {
             out.key(SCHEMA_ID).number(scan.schema().schemaId());
           }
           if (filter.length > 0) {
@@ -71,6 +71,14 @@ public final class ScanJson {
             out.key(STATS_FIELD_IDS).raw(scan.statsIds().toString().replace(" ", ""));
           }
         });
+  }
+
+  /** Tasks as Java objects carry the scan's schema, and partition values of its types. */
+  private boolean needsSchema() {
+    return filter.length > 0
+        || scan.fieldsOfDroppedColumns().findAny().isPresent()
+        || (scan.client() == Client.LIBRARY
+            && scan.schema().schemaId() != scan.table().currentSchemaId());
   }
 
   /** The snapshot to scan, or the end of an incremental scan, after checking that the ids agree. */
