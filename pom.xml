@@ -16,6 +16,7 @@
     <module>planner-api</module>
     <module>table-iceberg</module>
     <module>planner-core</module>
+    <module>distribution</module>
   </modules>
 
   <properties>

@@ -1,0 +1,66 @@
+package dev.lakeplan.distribution.assembly;
+
+import com.google.inject.Guice;
+import com.google.inject.Injector;
+import com.google.inject.ProvisionException;
+import com.google.inject.matcher.Matchers;
+import com.google.inject.spi.ProvisionListener;
+import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.rest.RestModule;
+import dev.lakeplan.iceberg.WarehouseModule;
+import dev.lakeplan.planner.core.PlannerModule;
+import java.io.Closeable;
+import java.util.Deque;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The parts of a running Lakeplan. Each is made when it is first asked for, and closed here. */
+public final class Assembly implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(Assembly.class);
+
+  private final Injector injector;
+  private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
+
+  /** Wires the parts, and opens none of them. */
+  public Assembly(Settings settings) {
+    injector =
+        Guice.createInjector(
+            new SettingsModule(settings),
+            new StorageModule(),
+            new WarehouseModule(),
+            new PlannerModule(),
+            new RestModule(),
+            binder -> binder.bindListener(Matchers.any(), new Tracker()));
+  }
+
+  /** The part of this type. If it cannot be made, its own exception is thrown, not Guice's. */
+  public <T> T get(Class<T> type) {
+    try {
+      return injector.getInstance(type);
+    } catch (ProvisionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  /** Closes the parts, each before those that it uses. */
+  @Override
+  public synchronized void close() {
+    for (AutoCloseable part = opened.pollLast(); part != null; part = opened.pollLast()) {
+      try {
+        part.close();
+      } catch (Exception e) {
+        LOG.warn("Cannot close {}", part.getClass().getSimpleName(), e);
+      }
+    }
+  }
+
+  private final class Tracker implements ProvisionListener {
+    @Override
+    public <T> void onProvision(ProvisionInvocation<T> invocation) {
+      if (invocation.provision() instanceof AutoCloseable part) {
+        opened.addLast(part);
+      }
+    }
+  }
+}

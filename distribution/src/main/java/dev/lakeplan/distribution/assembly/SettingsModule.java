@@ -1,0 +1,25 @@
+package dev.lakeplan.distribution.assembly;
+
+import com.google.inject.AbstractModule;
+import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.distribution.config.ServerConfig;
+import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.planner.core.PlannerConfig;
+
+/** Binds each part of the settings by its own type, so that a class asks only for its part. */
+final class SettingsModule extends AbstractModule {
+  private final Settings settings;
+
+  SettingsModule(Settings settings) {
+    this.settings = settings;
+  }
+
+  @Override
+  protected void configure() {
+    bind(WarehouseConfig.class).toInstance(settings.warehouse());
+    bind(PlannerConfig.class).toInstance(settings.planner());
+    bind(ServerConfig.class).toInstance(settings.server());
+    bind(Secrets.class).toInstance(settings.secrets());
+  }
+}

@@ -1,0 +1,5 @@
+/** Guice's wiring of storage, warehouse, planner and server. */
+@NullMarked
+package dev.lakeplan.distribution.assembly;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,97 @@
+package dev.lakeplan.distribution.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.distribution.config.InvalidSettingsException;
+import dev.lakeplan.planner.InvalidScanException;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.PrintStream;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.Objects;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The command line. Results go to standard output, and everything else to standard error. */
+@Command(
+    name = "lakeplan",
+    description = "Plans scans of Iceberg tables.",
+    mixinStandardHelpOptions = true,
+    sortOptions = false,
+    scope = ScopeType.INHERIT)
+public final class Cli {
+  private static final Logger LOG = LoggerFactory.getLogger(Cli.class);
+
+  private final Session session;
+  private final PrintStream err;
+
+  /** A command line that runs in the given surroundings. */
+  public Cli(Map<String, String> environment, OutputStream out, PrintStream err) {
+    this.session = new Session(environment, out);
+    this.err = err;
+  }
+
+  /** Runs one command. Returns 0 if it is done, 1 if it failed, and 2 for bad usage. */
+  public int run(String... arguments) {
+    CommandLine commands =
+        new CommandLine(this)
+            .addSubcommand(new ServeCommand(session))
+            .addSubcommand(new PlanCommand(session))
+            .setExpandAtFiles(false)
+            .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
+            .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
+            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+    String version = Cli.class.getPackage().getImplementationVersion();
+    commands
+        .getCommandSpec()
+        .version("lakeplan " + Objects.requireNonNullElse(version, "(not packaged)"));
+    return commands.execute(arguments);
+  }
+
+  private int reportUsage(ParameterException mistake) {
+    CommandLine command = mistake.getCommandLine();
+    err.println("lakeplan: " + mistake.getMessage());
+    UnmatchedArgumentException.printSuggestions(mistake, err);
+    if (command.getParent() == null) {
+      command.usage(err);
+    } else {
+      err.println("See '" + command.getCommandSpec().qualifiedName() + " --help'.");
+    }
+    return ExitCode.USAGE;
+  }
+
+  private int report(Exception failure) {
+    // A reader such as "head" has seen enough.
+    if (!(failure instanceof IOException && "Broken pipe".equals(failure.getMessage()))) {
+      err.println("lakeplan: " + session.secrets().hideIn(describe(failure)));
+    }
+    if (LOG.isDebugEnabled()) {
+      StringWriter trace = new StringWriter();
+      failure.printStackTrace(new PrintWriter(trace));
+      LOG.debug("{}", session.secrets().hideIn(trace.toString()));
+    }
+    boolean usage =
+        failure instanceof InvalidSettingsException || failure instanceof InvalidScanException;
+    return usage ? ExitCode.USAGE : ExitCode.SOFTWARE;
+  }
+
+  /** Iceberg's database errors leave the reason to their cause. */
+  private static String describe(Exception failure) {
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    if (failure.getCause() instanceof SQLException cause
+        && !message.contains(String.valueOf(cause.getMessage()))) {
+      return message + ": " + cause.getMessage();
+    }
+    return message;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.lakeplan.distribution.cli;
+
+import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.fileio.Location;
+import java.net.URI;
+import java.nio.file.Path;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a server says once it is ready. Scripts take its URL from the end of the first line. */
+record Greeting(URI server, Location warehouse, @Nullable Path configFile) {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:=@%+-]+");
+
+  String plain() {
+    return "Lakeplan is listening on " + server + "\nWarehouse: " + warehouse + "\n";
+  }
+
+  String withTour() {
+    return plain()
+        + """
+
+        The table {table} holds a week of sample orders. Try these in another terminal.
+
+        Plan a scan, and see what each pruning stage removes:
+          {lakeplan} plan {table}{options} --where "{filter}" --explain
+
+        Ask the server for the same plan:
+          curl {url}/v1/namespaces/demo/tables/orders/plan -H 'Content-Type: application/json' -d '
+            {"filter": {"type": "and",
+              "left": {"type": "gt", "term": "amount", "value": 100},
+              "right": {"type": "eq", "term": "day", "value": "2024-01-02"}}}'
+
+        Connect Spark:
+          --conf spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog
+          --conf spark.sql.catalog.lake.type=rest
+          --conf spark.sql.catalog.lake.uri={url}
+          --conf spark.sql.catalog.lake.scan-planning-mode=server
+
+        Connect PyIceberg:
+          load_catalog("lake", uri="{url}", **{"rest-scan-planning-enabled": "true"})
+
+        Ctrl-C stops the server.
+        """
+            .replace("{table}", DemoTable.NAME.toString())
+            .replace("{filter}", DemoTable.FILTER)
+            .replace("{url}", server.toString())
+            .replace("{lakeplan}", quoted(System.getProperty("lakeplan.command", "lakeplan")))
+            .replace("{options}", options());
+  }
+
+  private String options() {
+    String config = configFile == null ? "" : " --config " + quoted(configFile.toString());
+    if (configFile == null && warehouse.equals(Location.of("warehouse"))) {
+      return "";
+    }
+    return config
+        + " --warehouse "
+        + quoted(warehouse.isLocal() ? warehouse.path() : warehouse.toString());
+  }
+
+  private static String quoted(String word) {
+    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+}

@@ -1,0 +1,96 @@
+package dev.lakeplan.distribution.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.planner.PruningReport;
+import dev.lakeplan.planner.ScanPlan;
+import java.io.BufferedWriter;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.LocationUtil;
+
+/** Writes a plan for people: its files, what was pruned, and a summary line. */
+final class PlanText {
+  private static final String FILE_ROW = "%12s  %10s  %7s  %s\n";
+  private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
+
+  private PlanText() {}
+
+  static void write(Table table, ScanPlan plan, Optional<PruningReport> report, OutputStream stream)
+      throws IOException {
+    Writer out = new BufferedWriter(new OutputStreamWriter(stream, UTF_8), 1 << 16);
+    long files = 0;
+    long rows = 0;
+    long bytes = 0;
+    for (FileScanTask task : plan.tasks()) {
+      if (files++ == 0) {
+        out.write(FILE_ROW.formatted("ROWS", "SIZE", "DELETES", "FILE in " + table.location()));
+      }
+      DataFile file = task.file();
+      rows += file.recordCount();
+      bytes += file.fileSizeInBytes();
+      out.write(
+          FILE_ROW.formatted(
+              number(file.recordCount()),
+              size(file.fileSizeInBytes()),
+              number(task.deletes().size()),
+              LocationUtil.relativizeLocation(table.location(), file.location())));
+    }
+    if (files > 0) {
+      out.write('\n');
+    }
+    if (report.isPresent()) {
+      out.write(funnel(report.get()) + "\n");
+    }
+    String snapshot =
+        plan.snapshotId().isPresent()
+            ? "at snapshot " + plan.snapshotId().getAsLong()
+            : "which has no snapshot";
+    out.write(
+        "%s, %s, %s to scan in %s, %s\n"
+            .formatted(
+                count(files, "file"), count(rows, "row"), size(bytes), table.name(), snapshot));
+    out.flush();
+  }
+
+  private static String funnel(PruningReport report) {
+    int width = report.stages().stream().mapToInt(stage -> stage.name().length()).max().orElse(0);
+    String format = "%-" + (width + "- ".length() + 4) + "s  %10s  %12s  %12s\n";
+    StringBuilder text = new StringBuilder(format.formatted("STAGE", "MANIFESTS", "FILES", "SIZE"));
+    text.append(row(format, "total", report.total()));
+    report
+        .stages()
+        .forEach(stage -> text.append(row(format, "- " + stage.name(), stage.removed())));
+    return text.append(row(format, "planned", report.planned())).toString();
+  }
+
+  private static String row(String format, String label, PruningReport.Amount amount) {
+    return format.formatted(
+        label, number(amount.manifests()), number(amount.files()), size(amount.bytes()));
+  }
+
+  private static String count(long count, String noun) {
+    return number(count) + " " + noun + (count == 1 ? "" : "s");
+  }
+
+  private static String number(long value) {
+    return String.format(Locale.ROOT, "%,d", value);
+  }
+
+  private static String size(long bytes) {
+    if (bytes < 1024) {
+      return bytes + " B";
+    }
+    int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
+    return String.format(
+        Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
+  }
+}

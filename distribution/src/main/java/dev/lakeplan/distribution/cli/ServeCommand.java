@@ -1,0 +1,98 @@
+package dev.lakeplan.distribution.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.config.Key;
+import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.distribution.server.HttpServer;
+import dev.lakeplan.iceberg.Warehouse;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "serve",
+    description = "Serves a warehouse as an Iceberg REST catalog that plans scans.")
+final class ServeCommand implements Callable<Integer> {
+  private static final Logger LOG = LoggerFactory.getLogger(ServeCommand.class);
+
+  private final Session session;
+
+  @Option(names = "--demo", description = "Make the sample table demo.orders, and say what to try.")
+  private boolean demo;
+
+  @Option(
+      names = "--host",
+      paramLabel = "HOST",
+      description = "The address to listen on. Default: 127.0.0.1")
+  private @Nullable String host;
+
+  @Option(
+      names = "--port",
+      paramLabel = "N",
+      description = "The port, or 0 for any free one. Default: 8181")
+  private @Nullable String port;
+
+  @Option(
+      names = "--always-send-stats",
+      arity = "0..1",
+      fallbackValue = "true",
+      paramLabel = "true|false",
+      description = "Send all column statistics with scans that ask for none.")
+  private @Nullable String alwaysSendStats;
+
+  @Option(
+      names = "--scan-planning-mode",
+      paramLabel = "server|client",
+      description = "Impose a mode on clients. By default each chooses.")
+  private @Nullable String scanPlanningMode;
+
+  @Mixin private final WarehouseOptions options = new WarehouseOptions();
+
+  ServeCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() throws IOException, InterruptedException {
+    Settings settings =
+        session.loadSettings(
+            options,
+            new Flags()
+                .add(Key.HOST, host)
+                .add(Key.PORT, port)
+                .add(Key.ALWAYS_SEND_STATS, alwaysSendStats)
+                .add(Key.SCAN_PLANNING_MODE, scanPlanningMode));
+    try (Assembly assembly = new Assembly(settings)) {
+      HttpServer server = assembly.get(HttpServer.class);
+      if (demo) {
+        DemoTable.ensureIn(assembly.get(Warehouse.class));
+      }
+      server.start();
+      Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
+      if (!InetAddress.getByName(settings.server().host()).isLoopbackAddress()) {
+        LOG.warn("There is no authentication: whoever can reach this port can change every table");
+      }
+      Greeting greeting =
+          new Greeting(server.uri(), settings.warehouse().location(), options.configFile());
+      session.out().write((demo ? greeting.withTour() : greeting.plain()).getBytes(UTF_8));
+      session.out().flush();
+      server.join();
+    }
+    return ExitCode.OK;
+  }
+
+  private static void stop(Assembly assembly) {
+    assembly.close();
+    LOG.info("Stopped");
+  }
+}

@@ -1,0 +1,73 @@
+package dev.lakeplan.distribution.cli;
+
+import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.planner.core.internal.Spelling;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
+
+/** Finds the table that a command names. */
+final class Tables {
+  private Tables() {}
+
+  /** Opening a warehouse creates its catalog, which a command that only reads must not do. */
+  static void checkWarehouseExists(WarehouseConfig config) {
+    boolean embedded =
+        config.location().isLocal()
+            && !config.catalogProperties().containsKey(CatalogProperties.URI);
+    if (embedded && !Files.isDirectory(Path.of(config.stateDirectory().path()))) {
+      throw new NotFoundException(
+          "%s is not a Lakeplan warehouse. Name one with --warehouse, or make one with"
+              + " 'lakeplan serve --demo'",
+          config.location().path());
+    }
+  }
+
+  /** The table with this dotted name, as of its last commit. */
+  static Table find(Warehouse warehouse, String name) {
+    int dot = name.lastIndexOf('.');
+    if (dot > 0 && dot < name.length() - 1) {
+      try {
+        return warehouse.current(TableIdentifier.parse(name));
+      } catch (NoSuchTableException e) {
+        return search(warehouse, name);
+      }
+    }
+    return search(warehouse, name);
+  }
+
+  /** A table's own name may hold dots, so the last dot need not end the namespace. */
+  private static Table search(Warehouse warehouse, String name) {
+    Map<String, TableIdentifier> tables = new TreeMap<>();
+    tablesBelow(warehouse, Namespace.empty()).forEach(table -> tables.put(table.toString(), table));
+    TableIdentifier exact = tables.get(name);
+    if (exact != null) {
+      return warehouse.current(exact);
+    }
+    String hint =
+        tables.keySet().stream()
+            .filter(known -> known.endsWith("." + name))
+            .findFirst()
+            .or(() -> Spelling.nearest(name, tables.keySet()))
+            .map(". Did you mean %s?"::formatted)
+            .orElse(tables.isEmpty() ? ". The warehouse has no tables" : "");
+    throw new NoSuchTableException("Table does not exist: %s%s", name, hint);
+  }
+
+  private static Stream<TableIdentifier> tablesBelow(Warehouse warehouse, Namespace parent) {
+    return warehouse.namespaces().listNamespaces(parent).stream()
+        .flatMap(
+            child ->
+                Stream.concat(
+                    warehouse.tables().listTables(child).stream(), tablesBelow(warehouse, child)));
+  }
+}

@@ -1,0 +1,69 @@
+package dev.lakeplan.distribution.config;
+
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.planner.core.PlannerConfig;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+
+/** Everything that can be configured. */
+public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerConfig server) {
+  /**
+   * Reads the settings. Flags win over {@code LAKEPLAN_*} variables, and those over the file.
+   *
+   * @param file the properties file; if null, the one that {@code LAKEPLAN_CONFIG} names, if any
+   * @throws InvalidSettingsException with every mistake
+   */
+  public static Settings load(
+      @Nullable Path file, Map<String, String> environment, Map<Key, List<String>> flags) {
+    RawSettings raw = new RawSettings();
+    Optional.ofNullable(file)
+        .or(() -> Optional.ofNullable(environment.get(RawSettings.CONFIG_VARIABLE)).map(Path::of))
+        .ifPresent(raw::addFile);
+    raw.addEnvironment(environment);
+    raw.addFlags(flags);
+    WarehouseConfig warehouse = warehouse(raw);
+    Settings settings = new Settings(warehouse, planner(raw, warehouse), server(raw));
+    raw.reportMistakes();
+    return settings;
+  }
+
+  /** The values among these settings that must not be shown. */
+  public Secrets secrets() {
+    return Secrets.among(warehouse.catalogProperties());
+  }
+
+  private static WarehouseConfig warehouse(RawSettings raw) {
+    return new WarehouseConfig(
+        raw.one(Key.WAREHOUSE, Location::of).orElseGet(() -> Location.of("warehouse")),
+        raw.all(Key.ALLOWED_LOCATIONS, Location::of),
+        raw.catalogProperties());
+  }
+
+  private static PlannerConfig planner(RawSettings raw, WarehouseConfig warehouse) {
+    PlannerConfig config = PlannerConfig.defaults();
+    if (warehouse.location().isLocal()) {
+      config = config.withCacheDirectory(Path.of(warehouse.stateDirectory().path(), "index"));
+    }
+    config =
+        with(raw, Key.CACHE_DIR, config, (c, s) -> c.withCacheDirectory(Path.of(Parsers.text(s))));
+    config = with(raw, Key.CACHE_SIZE, config, (c, s) -> c.withCacheBytes(Parsers.size(s)));
+    return with(raw, Key.BATCH_SIZE, config, (c, s) -> c.withBatchSize(Parsers.integer(s)));
+  }
+
+  private static <T> T with(RawSettings raw, Key key, T config, BiFunction<T, String, T> change) {
+    return raw.one(key, text -> change.apply(config, text)).orElse(config);
+  }
+
+  private static ServerConfig server(RawSettings raw) {
+    return new ServerConfig(
+        raw.one(Key.HOST, Parsers::text).orElse("127.0.0.1"),
+        raw.one(Key.PORT, Parsers::port).orElse(8181),
+        raw.one(Key.ALWAYS_SEND_STATS, Parsers::bool).orElse(false),
+        raw.one(Key.SCAN_PLANNING_MODE, Parsers::planningMode));
+  }
+}

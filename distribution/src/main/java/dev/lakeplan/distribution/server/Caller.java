@@ -1,0 +1,42 @@
+package dev.lakeplan.distribution.server;
+
+import dev.lakeplan.planner.Client;
+import java.util.List;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.eclipse.jetty.http.HttpFields;
+
+/** What a request's headers say about its sender. */
+record Caller(boolean java, boolean readOnly) {
+  private static final String ACCESS_HEADER = "X-Lakeplan-Access";
+  private static final String READ_ONLY = "read-only";
+
+  static Caller of(HttpFields headers) {
+    String version = headers.get("X-Client-Version");
+    List<String> declared = headers.getValuesList(ACCESS_HEADER);
+    for (String access : declared) {
+      if (!access.equalsIgnoreCase(READ_ONLY)) {
+        throw new BadRequestException(
+            "Unknown value '%s' of the header %s. Its only value is %s",
+            access, ACCESS_HEADER, READ_ONLY);
+      }
+    }
+    return new Caller(version != null && version.startsWith("Apache Iceberg"), !declared.isEmpty());
+  }
+
+  Client client() {
+    if (!java) {
+      return Client.REST;
+    }
+    return readOnly ? Client.JAVA_READ_ONLY : Client.JAVA;
+  }
+
+  void check(Access needed) {
+    if (readOnly && needed == Access.WRITE) {
+      throw new ForbiddenException(
+          "This client has declared %s: %s, so it cannot write. Its plans are not safe for"
+              + " rewriting files",
+          ACCESS_HEADER, READ_ONLY);
+    }
+  }
+}

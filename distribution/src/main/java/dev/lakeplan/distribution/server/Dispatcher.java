@@ -1,0 +1,140 @@
+package dev.lakeplan.distribution.server;
+
+import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.planner.PlanningException;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringWriter;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Handler;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves each request by its route. This is the one place where a failure is logged. */
+final class Dispatcher extends Handler.Abstract {
+  private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
+  private static final long MAX_DISCARDED_BYTES = 4L * Call.MAX_BODY_BYTES;
+
+  private final RouteTable routes;
+  private final Secrets secrets;
+
+  Dispatcher(RouteTable routes, Secrets secrets) {
+    this.routes = routes;
+    this.secrets = secrets;
+  }
+
+  @Override
+  public boolean handle(Request request, Response response, Callback callback) {
+    // A long plan is not an idle connection. Reads and writes that stall still time out.
+    request.addIdleTimeoutListener(timeout -> false);
+    try {
+      if (answer(request, response) instanceof Reply.Json json) {
+        send(json.body(), request, response, callback);
+      } else {
+        response.setStatus(204);
+        callback.succeeded();
+      }
+    } catch (RuntimeException | Error e) {
+      fail(ErrorModel.of(e), e, response, callback);
+    }
+    return true;
+  }
+
+  private Reply answer(Request request, Response response) {
+    RouteTable.Match match =
+        routes
+            .find(request.getMethod(), request.getHttpURI().getPath())
+            .orElseThrow(() -> noRoute(request, response));
+    Caller caller = Caller.of(request.getHeaders());
+    caller.check(match.route().access());
+    return match.route().action().apply(new Call(request, caller, match.rawVariables()));
+  }
+
+  private HttpStatusException noRoute(Request request, Response response) {
+    String allowed = String.join(", ", routes.methodsAt(request.getHttpURI().getPath()));
+    if (allowed.isEmpty()) {
+      return new HttpStatusException(404, "No route for " + describe(request));
+    }
+    response.getHeaders().put(HttpHeader.ALLOW, allowed);
+    return new HttpStatusException(
+        405, "No route for " + describe(request) + ". That path takes " + allowed);
+  }
+
+  private void send(Reply.Body body, Request request, Response response, Callback callback) {
+    response.getHeaders().put(ResponseStream.JSON);
+    ResponseStream out = new ResponseStream(response);
+    try {
+      if (Gzip.suits(request)) {
+        response.getHeaders().put(HttpHeader.CONTENT_ENCODING, "gzip");
+        Gzip.compress(body, out);
+      } else {
+        body.writeTo(out);
+      }
+      out.finish();
+      callback.succeeded();
+    } catch (IOException | RuntimeException e) {
+      if (out.peerLost()) {
+        LOG.debug("{}: the client left", describe(request));
+        callback.failed(new AbortException(e));
+      } else {
+        fail(failureInBody(e), e, response, callback);
+      }
+    } finally {
+      out.release();
+    }
+  }
+
+  /** The route has acted, and may have committed. Only the planner can still blame the request. */
+  private static ErrorModel failureInBody(Exception failure) {
+    ErrorModel error = ErrorModel.of(failure);
+    return failure instanceof PlanningException
+        ? error
+        : new ErrorModel(500, error.type(), error.message());
+  }
+
+  private void fail(ErrorModel error, Throwable cause, Response response, Callback callback) {
+    String request = describe(response.getRequest());
+    ErrorModel shown = error.hiding(secrets);
+    if (error.code() < 500 && !response.isCommitted()) {
+      LOG.debug("{}: {}", request, shown);
+    } else if (cause instanceof PlanningException) {
+      LOG.error("{} failed: {}", request, shown.message());
+    } else {
+      LOG.error("{} failed: {}", request, secrets.hideIn(stackTrace(cause)));
+    }
+    if (response.isCommitted()) {
+      callback.failed(new AbortException(cause));
+    } else {
+      discardBody(response.getRequest());
+      shown.send(response, callback);
+    }
+  }
+
+  /** Most clients send their whole body before they read. Cut off, they never see the error. */
+  private static void discardBody(Request request) {
+    if (request.getHeaders().contains(HttpHeader.EXPECT)
+        || request.getLength() > MAX_DISCARDED_BYTES) {
+      return;
+    }
+    try {
+      long discarded = Content.Source.asInputStream(request).skip(MAX_DISCARDED_BYTES);
+      LOG.debug("{}: {} bytes were not needed", describe(request), discarded);
+    } catch (IOException e) {
+      LOG.debug("{}: the client left", describe(request));
+    }
+  }
+
+  private static String describe(Request request) {
+    return request.getMethod() + " " + request.getHttpURI().getPath();
+  }
+
+  private static String stackTrace(Throwable failure) {
+    StringWriter text = new StringWriter();
+    failure.printStackTrace(new PrintWriter(text));
+    return text.toString().stripTrailing();
+  }
+}

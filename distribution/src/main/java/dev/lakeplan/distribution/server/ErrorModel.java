@@ -1,0 +1,87 @@
+package dev.lakeplan.distribution.server;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.planner.InvalidScanException;
+import dev.lakeplan.planner.UnsupportedScanException;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.NoSuchPlanIdException;
+import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.UnprocessableEntityException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.rest.responses.ErrorResponse;
+import org.apache.iceberg.rest.responses.ErrorResponseParser;
+import org.eclipse.jetty.http.HttpException;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.util.Callback;
+
+/** An error as Iceberg's protocol spells it. Clients choose their exception by code and type. */
+record ErrorModel(int code, String type, String message) {
+  private static final Map<Class<?>, Integer> CODES =
+      Map.ofEntries(
+          Map.entry(BadRequestException.class, 400),
+          Map.entry(IllegalArgumentException.class, 400),
+          Map.entry(InvalidScanException.class, 400),
+          Map.entry(ValidationException.class, 400),
+          Map.entry(ForbiddenException.class, 403),
+          Map.entry(NoSuchNamespaceException.class, 404),
+          Map.entry(NoSuchPlanIdException.class, 404),
+          Map.entry(NoSuchPlanTaskException.class, 404),
+          Map.entry(NoSuchTableException.class, 404),
+          Map.entry(NoSuchViewException.class, 404),
+          Map.entry(NotFoundException.class, 404),
+          Map.entry(UnsupportedOperationException.class, 406),
+          Map.entry(UnsupportedScanException.class, 406),
+          Map.entry(AlreadyExistsException.class, 409),
+          Map.entry(CommitFailedException.class, 409),
+          Map.entry(NamespaceNotEmptyException.class, 409),
+          Map.entry(UnprocessableEntityException.class, 422));
+
+  static ErrorModel of(Throwable failure) {
+    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    if (failure instanceof HttpStatusException refusal) {
+      return of(refusal.status(), message);
+    }
+    if (failure instanceof HttpException refusal) {
+      return of(refusal.getCode(), message);
+    }
+    for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
+      Integer code = CODES.get(type);
+      if (code != null) {
+        return new ErrorModel(code, type.getSimpleName(), message);
+      }
+    }
+    return new ErrorModel(500, failure.getClass().getSimpleName(), message);
+  }
+
+  /** An error of HTTP itself. Its type is never one by which clients know a missing table. */
+  static ErrorModel of(int code, String message) {
+    return new ErrorModel(code, HttpStatus.getMessage(code).replace(" ", ""), message);
+  }
+
+  ErrorModel hiding(Secrets secrets) {
+    return new ErrorModel(code, type, secrets.hideIn(message));
+  }
+
+  void send(Response response, Callback callback) {
+    ErrorResponse error =
+        ErrorResponse.builder().responseCode(code).withType(type).withMessage(message).build();
+    response.setStatus(code);
+    response.getHeaders().remove(HttpHeader.CONTENT_ENCODING);
+    response.getHeaders().put(ResponseStream.JSON);
+    response.write(true, UTF_8.encode(ErrorResponseParser.toJson(error)), callback);
+  }
+}

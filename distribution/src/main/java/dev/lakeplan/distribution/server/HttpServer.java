@@ -1,0 +1,127 @@
+package dev.lakeplan.distribution.server;
+
+import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.distribution.config.ServerConfig;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URI;
+import java.nio.channels.UnresolvedAddressException;
+import java.time.Duration;
+import java.util.Objects;
+import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.HttpConfiguration;
+import org.eclipse.jetty.server.HttpConnectionFactory;
+import org.eclipse.jetty.server.Request;
+import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.Server;
+import org.eclipse.jetty.server.ServerConnector;
+import org.eclipse.jetty.server.handler.ErrorHandler;
+import org.eclipse.jetty.server.handler.GracefulHandler;
+import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.HostPort;
+import org.eclipse.jetty.util.thread.QueuedThreadPool;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Serves a route table on one port. */
+public final class HttpServer implements Closeable {
+  private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
+  private static final int MAX_HEADER_BYTES = 64 << 10;
+  private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
+  private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(20);
+
+  /** Names may hold '/', '%' and the namespace separator. No path is ever mapped to a file. */
+  private static final UriCompliance ESCAPED_NAMES =
+      UriCompliance.DEFAULT.with(
+          "ESCAPED_NAMES",
+          UriCompliance.Violation.AMBIGUOUS_PATH_SEPARATOR,
+          UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
+          UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS);
+
+  private final Server jetty;
+  private final ServerConnector connector;
+
+  /**
+   * Takes the port. Requests wait until {@link #start}.
+   *
+   * @throws UncheckedIOException if the address is in use, or is not one of this machine
+   */
+  public HttpServer(ServerConfig config, RouteTable routes, Secrets secrets) {
+    QueuedThreadPool threads = new QueuedThreadPool();
+    threads.setName("http");
+    jetty = new Server(threads);
+    jetty.setHandler(new GracefulHandler(new Dispatcher(routes, secrets)));
+    jetty.setErrorHandler(HttpServer::sendJettyError);
+    jetty.setStopTimeout(DRAIN_TIMEOUT.toMillis());
+
+    HttpConfiguration http = new HttpConfiguration();
+    http.setUriCompliance(ESCAPED_NAMES);
+    http.setRequestHeaderSize(MAX_HEADER_BYTES);
+    http.setSendServerVersion(false);
+    connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
+    connector.setHost(config.host());
+    connector.setPort(config.port());
+    connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
+    connector.setAcceptQueueSize(1024);
+    jetty.addConnector(connector);
+    try {
+      connector.open();
+    } catch (IOException e) {
+      throw new UncheckedIOException(
+          "Cannot listen on %s:%d: %s".formatted(config.host(), config.port(), reason(e)), e);
+    }
+  }
+
+  private static String reason(IOException bindFailure) {
+    Throwable cause = Objects.requireNonNullElse(bindFailure.getCause(), bindFailure);
+    return cause instanceof UnresolvedAddressException
+        ? "Unknown host. Choose another with --host"
+        : cause.getMessage() + ". Choose another with --port or --host";
+  }
+
+  private static boolean sendJettyError(Request request, Response response, Callback callback) {
+    int code = response.getStatus();
+    if (code == HttpStatus.SERVICE_UNAVAILABLE_503) {
+      // The server is stopping, and has not run the request. With this, clients retry a POST too.
+      response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+    }
+    Object message = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
+    ErrorModel.of(code, Objects.toString(message, HttpStatus.getMessage(code)))
+        .send(response, callback);
+    return true;
+  }
+
+  /** Starts to answer. */
+  public void start() {
+    try {
+      jetty.start();
+    } catch (Exception e) {
+      throw new IllegalStateException("Cannot start the server: " + e.getMessage(), e);
+    }
+  }
+
+  /** The server's address, with the port that it was given. */
+  public URI uri() {
+    return URI.create(
+        "http://" + HostPort.normalizeHost(connector.getHost()) + ":" + connector.getLocalPort());
+  }
+
+  /** Waits until the server has stopped. */
+  public void join() throws InterruptedException {
+    jetty.join();
+  }
+
+  /** Takes no more requests, lets the running ones finish, and stops. */
+  @Override
+  public void close() {
+    try {
+      jetty.stop();
+    } catch (Exception e) {
+      LOG.warn("Stopped without finishing every request: {}", e.toString());
+    }
+    connector.close();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.lakeplan.distribution.server;
+
+import java.io.IOException;
+import java.io.OutputStream;
+
+/** A route's successful answer. */
+public sealed interface Reply {
+  /** Status 204. */
+  Reply NO_CONTENT = new NoContent();
+
+  /** Status 204. */
+  record NoContent() implements Reply {}
+
+  /** Status 200, with JSON that is sent as it is written. */
+  record Json(Body body) implements Reply {}
+
+  /** Writes a body. If it throws, the client gets an error or a broken connection. */
+  @FunctionalInterface
+  interface Body {
+    /** Writes the whole body. Flushing and closing the stream have no effect. */
+    void writeTo(OutputStream out) throws IOException;
+  }
+}

@@ -1,0 +1,17 @@
+<configuration>
+  <appender name="stderr" class="ch.qos.logback.core.ConsoleAppender">
+    <target>System.err</target>
+    <encoder>
+      <pattern>%d{yyyy-MM-dd'T'HH:mm:ss.SSSXXX} %-5level %logger{0}: %msg%n</pattern>
+    </encoder>
+  </appender>
+
+  <logger name="dev.lakeplan" level="${lakeplan.log:-INFO}"/>
+  <!-- It warns, with a stack trace, of every commit that lost a race and is retried. -->
+  <logger name="org.apache.iceberg.util.Tasks" level="ERROR"/>
+  <logger name="org.apache.hadoop.util.NativeCodeLoader" level="ERROR"/>
+
+  <root level="WARN">
+    <appender-ref ref="stderr"/>
+  </root>
+</configuration>

@@ -1,0 +1,133 @@
+package dev.lakeplan.distribution;
+
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
+import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
+import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
+
+import com.google.inject.AbstractModule;
+import com.tngtech.archunit.base.DescribedPredicate;
+import com.tngtech.archunit.core.domain.JavaAccess;
+import com.tngtech.archunit.core.domain.JavaClass;
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
+import com.tngtech.archunit.core.importer.ImportOption;
+import org.junit.jupiter.api.Test;
+
+/** Which module may know of which, and of which libraries. */
+class ModuleRulesTest {
+  private static final JavaClasses MAIN =
+      new ClassFileImporter()
+          .withImportOption(new ImportOption.DoNotIncludeTests())
+          .importPackages("dev.lakeplan");
+
+  private static final String FILEIO_SPI = "dev.lakeplan.fileio..";
+  private static final String PLANNER_API = "dev.lakeplan.planner";
+  private static final String TABLE_ICEBERG = "dev.lakeplan.iceberg..";
+  private static final String PLANNER_CORE = "dev.lakeplan.planner.core..";
+  private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
+
+  @Test
+  void everyClassIsInAModuleThatTheseRulesCover() {
+    classes()
+        .should()
+        .resideInAnyPackage(FILEIO_SPI, PLANNER_API, TABLE_ICEBERG, PLANNER_CORE, DISTRIBUTION)
+        .check(MAIN);
+  }
+
+  @Test
+  void theStorageSpiNeedsOnlyTheJdk() {
+    classes()
+        .that()
+        .resideInAPackage(FILEIO_SPI)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(FILEIO_SPI, "java..", "org.jspecify..")
+        .check(MAIN);
+  }
+
+  @Test
+  void thePlannerApiNeedsOnlyIceberg() {
+    classes()
+        .that()
+        .resideInAPackage(PLANNER_API)
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(PLANNER_API, "org.apache.iceberg..", "java..", "org.jspecify..")
+        .check(MAIN);
+  }
+
+  @Test
+  void eachModuleUsesOnlyThoseBelowIt() {
+    mayUse(TABLE_ICEBERG, FILEIO_SPI);
+    mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
+  }
+
+  @Test
+  void theDistributionUsesNoInternalsOfThePlannerButSpelling() {
+    noClasses()
+        .that()
+        .resideInAPackage(DISTRIBUTION)
+        .should()
+        .dependOnClassesThat(
+            resideInAPackage("dev.lakeplan.planner.core.*..")
+                .and(DescribedPredicate.not(simpleName("Spelling"))))
+        .check(MAIN);
+  }
+
+  @Test
+  void theDistributionsPackagesHaveNoCycles() {
+    slices().matching("dev.lakeplan.distribution.(*)..").should().beFreeOfCycles().check(MAIN);
+  }
+
+  @Test
+  void jettyAndPicocliStayInTheirPackages() {
+    onlyIn("dev.lakeplan.distribution.server", "org.eclipse.jetty..");
+    onlyIn("dev.lakeplan.distribution.cli", "picocli..");
+  }
+
+  @Test
+  void onlyGuiceModulesAndTheAssemblyKnowGuice() {
+    noClasses()
+        .that()
+        .areNotAssignableTo(AbstractModule.class)
+        .and()
+        .resideOutsideOfPackage("dev.lakeplan.distribution.assembly")
+        .should()
+        .dependOnClassesThat()
+        .resideInAnyPackage("com.google.inject..", "jakarta.inject..")
+        .check(MAIN);
+  }
+
+  @Test
+  void nothingPlansWithIcebergsPlanner() {
+    noClasses()
+        .should()
+        .accessTargetWhere(
+            DescribedPredicate.<JavaAccess<?>>describe(
+                "it is Iceberg's planFiles or planTasks",
+                access ->
+                    access.getTargetOwner().getName().startsWith("org.apache.iceberg.")
+                        && access.getName().matches("planFiles|planTasks|planTableScan")))
+        .check(MAIN);
+  }
+
+  private static void mayUse(String module, String... others) {
+    DescribedPredicate<JavaClass> forbidden =
+        resideInAPackage("dev.lakeplan..")
+            .and(DescribedPredicate.not(resideInAPackage(module).or(resideInAnyPackage(others))));
+    noClasses().that().resideInAPackage(module).should().dependOnClassesThat(forbidden).check(MAIN);
+  }
+
+  private static void onlyIn(String home, String library) {
+    noClasses()
+        .that()
+        .resideOutsideOfPackage(home)
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage(library)
+        .check(MAIN);
+  }
+}
