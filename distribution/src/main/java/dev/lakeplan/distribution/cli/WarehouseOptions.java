@@ -34,7 +34,7 @@ final class WarehouseOptions {
   @Option(
       names = "--cache-dir",
       paramLabel = "DIR",
-      description = "Where the manifest index is kept. Default: .lakeplan/index in the warehouse")
+      description = "Where the manifest index is kept. Default: in the warehouse")
   private @Nullable String cacheDir;
 
   @Option(

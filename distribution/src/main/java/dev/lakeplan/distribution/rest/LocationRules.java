@@ -73,7 +73,7 @@ final class LocationRules {
     check("metadata-location", location);
     try {
       return parser.apply(warehouse.io().newInputFile(location));
-    } catch (IllegalArgumentException | UncheckedIOException e) {
+    } catch (IllegalArgumentException | IllegalStateException | UncheckedIOException e) {
       if (e.getCause() instanceof StorageException) {
         throw e;
       }

@@ -94,13 +94,23 @@ final class TableRoutes {
   private Reply create(Call call) {
     CreateTableRequest request = RestJson.read(call, CreateTableRequest.class);
     Namespace namespace = checkNew(call, request.name());
-    LoadTableResponse staged = CatalogHandlers.stageTableCreate(catalog, namespace, request);
+    LoadTableResponse staged = stage(namespace, request);
     check(staged.tableMetadata());
     return withPlanningMode(
         call,
         request.stageCreate()
             ? staged
             : Commits.run(() -> CatalogHandlers.createTable(catalog, namespace, request)));
+  }
+
+  /** Staging writes nothing, so it also serves as the draft of a table that is created at once. */
+  private LoadTableResponse stage(Namespace namespace, CreateTableRequest request) {
+    try {
+      return CatalogHandlers.stageTableCreate(catalog, namespace, request);
+    } catch (IllegalStateException e) {
+      // Iceberg's way to refuse a schema that the format version cannot hold.
+      throw new BadRequestException(e, "%s", e.getMessage());
+    }
   }
 
   private Reply register(Call call) {

@@ -128,6 +128,16 @@ class CatalogRoutesTest {
   }
 
   @Test
+  void aTypeThatTheFormatVersionLacksIsTheClientsMistake() {
+    String schema = Fixtures.SCHEMA_JSON.replace("binary", "variant");
+    http.post(TABLES, "{'name': 't', 'schema': %s}", schema).assertError(400, "until v3");
+
+    Fixtures.table(server.warehouse(), "t", 2);
+    http.post(TABLES + "/t", "{'updates': [{'action': 'add-schema', 'schema': %s}]}", schema)
+        .assertError(400, "until v3");
+  }
+
+  @Test
   void aCreatingCommitWithoutASchemaIsADefiniteFailure() {
     http.post(TABLES + "/t", "{'requirements': [{'type': 'assert-create'}], 'updates': []}")
         .assertError(400);
