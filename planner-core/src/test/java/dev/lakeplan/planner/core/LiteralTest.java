@@ -79,6 +79,8 @@ class LiteralTest extends PlannerTestBase {
           m != 1.005                       | true
           f = 3.4028235e38                 | eq 3.4028234663852886E38
           f > 1e39                         | gt-eq Infinity
+          d > '3.5'                        | gt 3.5
+          f < '-25E-2'                     | lt -0.25
           d < 'Infinity'                   | lt Infinity
           ts >= '2024-01-02'               | gt-eq 2024-01-02T00:00:00
           tz < '2024-01-02 10:30'          | lt 2024-01-02T10:30:00+00:00
@@ -101,6 +103,7 @@ class LiteralTest extends PlannerTestBase {
           ts = '2024-01-02T00:00:00+02:00' | no time zone
           ns = '2300-01-01'                | out of range
           day = 1704153600000000           | out of range
+          d = '3.5f'                       | no number
           b = 'xyz'                        | hexadecimal
           i like '1%'                      | no string
           """)

@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.UUID;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -33,6 +34,8 @@ import org.apache.iceberg.util.DateTimeUtil;
 final class Literals {
   private static final int MAX_EXPONENT = 1_000;
   private static final int EXACT_DOUBLE_DIGITS = 15;
+  private static final Pattern DECIMAL_TEXT =
+      Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
   private static final DateTimeFormatter TIMESTAMPS =
       new DateTimeFormatterBuilder()
@@ -158,11 +161,15 @@ final class Literals {
     if (value instanceof Number number) {
       return number;
     }
+    // PyIceberg sends the 3.5 of a filter given as text as a decimal, which is a JSON string.
+    if (DECIMAL_TEXT.matcher(value.toString()).matches()) {
+      return Double.valueOf(value.toString());
+    }
     return switch (value.toString().toLowerCase(Locale.ROOT)) {
       case "infinity", "+infinity", "inf" -> Double.POSITIVE_INFINITY;
       case "-infinity", "-inf" -> Double.NEGATIVE_INFINITY;
       case "nan" -> throw new IllegalArgumentException("NaN has a test of its own, is-nan");
-      default -> throw new IllegalArgumentException("write a number, without quotes");
+      default -> throw new IllegalArgumentException("it is no number");
     };
   }
 
