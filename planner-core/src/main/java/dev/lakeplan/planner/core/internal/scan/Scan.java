@@ -54,6 +54,7 @@ public record Scan(
   /** Resolves a request, or says what is wrong with it. */
   public static Scan of(Table handle, ScanRequest request) {
     TableMetadata table = plannable(handle, request.client());
+    JavaClientLimits.checkLineage(table, request);
     Snapshot snapshot = snapshotOf(table, request);
     Long start = request.startSnapshotId();
     Increment increment =
