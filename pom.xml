@@ -17,6 +17,7 @@
     <module>table-iceberg</module>
     <module>planner-core</module>
     <module>distribution</module>
+    <module>client-tests</module>
   </modules>
 
   <properties>

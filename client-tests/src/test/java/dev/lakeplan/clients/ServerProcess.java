@@ -1,0 +1,66 @@
+package dev.lakeplan.clients;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The built distribution, serving a warehouse from a JVM of its own. */
+final class ServerProcess implements AutoCloseable {
+  /** Small, so that most plans of these small tables span several pages. */
+  static final int BATCH_SIZE = 3;
+
+  private static final Pattern URL = Pattern.compile("http://[\\w.]+:\\d+");
+
+  private final Process process;
+  private final URI uri;
+
+  ServerProcess(Path warehouse, Path log) throws IOException {
+    process =
+        new ProcessBuilder(
+                Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
+                "-cp",
+                System.getProperty("lakeplan.lib") + "/*",
+                "dev.lakeplan.distribution.Main",
+                "serve",
+                "--warehouse",
+                warehouse.toString(),
+                "--port",
+                "0",
+                "--batch-size",
+                String.valueOf(BATCH_SIZE))
+            .redirectError(log.toFile())
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(process::destroy));
+    uri = awaitUri(process.inputReader(UTF_8), log);
+  }
+
+  private static URI awaitUri(BufferedReader output, Path log) throws IOException {
+    for (String line = output.readLine(); line != null; line = output.readLine()) {
+      Matcher url = URL.matcher(line);
+      if (url.find()) {
+        return URI.create(url.group());
+      }
+    }
+    throw new IOException("The server did not start:\n" + Files.readString(log));
+  }
+
+  URI uri() {
+    return uri;
+  }
+
+  @Override
+  public void close() throws InterruptedException {
+    process.destroy();
+    if (!process.waitFor(30, TimeUnit.SECONDS)) {
+      process.destroyForcibly().waitFor();
+    }
+  }
+}
