@@ -69,7 +69,9 @@ final class EqualityPruning {
         return false;
       }
     }
-    if (!isBounded(deletes, delete) || !isBounded(data, file)) {
+    // Bounds leave out NaN, so two files can share it though their ranges are apart.
+    boolean mayShareNaN = !Bits.get(deletes.noNaNs(), delete) && !Bits.get(data.noNaNs(), file);
+    if (mayShareNaN || !isBounded(deletes, delete) || !isBounded(data, file)) {
       return true;
     }
     return data.lower().compare(file, deletes.upper(), delete) <= 0
