@@ -36,6 +36,7 @@ import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expression;
@@ -86,6 +87,45 @@ class RareTablesTest {
             optional(1, "id", Types.IntegerType.get()), required(2, "key", Types.DoubleType.get()));
 
     assertThat(deletesOfFileThatSharesOnly(new Row(Map.of(2, Double.NaN)), schema)).hasSize(1);
+  }
+
+  @Test
+  void aVectorReplacesThePositionDeletesFromBeforeAnUpgrade() {
+    Table table =
+        catalog.createTable(
+            TableIdentifier.of("db", "t"), new Schema(optional(1, "c", Types.IntegerType.get())));
+    DataFile data = file(table).withRecordCount(9).build();
+    Function<String, FileMetadata.Builder> positions =
+        path ->
+            FileMetadata.deleteFileBuilder(table.spec())
+                .ofPositionDeletes()
+                .withPath(path)
+                .withFileSizeInBytes(50)
+                .withRecordCount(1);
+    table
+        .newRowDelta()
+        .addRows(data)
+        .addDeletes(positions.apply("by-partition.parquet").build())
+        .addDeletes(
+            positions.apply("by-file.parquet").withReferencedDataFile(data.location()).build())
+        .commit();
+    assertThat(plan(table, Expressions.alwaysTrue()).get(0).deletes()).hasSize(2);
+
+    table.updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
+    table
+        .newRowDelta()
+        .addDeletes(
+            positions
+                .apply("vector.puffin")
+                .withReferencedDataFile(data.location())
+                .withContentOffset(4)
+                .withContentSizeInBytes(42)
+                .build())
+        .commit();
+
+    assertThat(plan(table, Expressions.alwaysTrue()).get(0).deletes())
+        .extracting(DeleteFile::location)
+        .containsExactly("vector.puffin");
   }
 
   @Test
