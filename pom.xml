@@ -18,6 +18,7 @@
     <module>planner-core</module>
     <module>distribution</module>
     <module>client-tests</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>

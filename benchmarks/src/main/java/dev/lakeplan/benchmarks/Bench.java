@@ -1,0 +1,135 @@
+package dev.lakeplan.benchmarks;
+
+import dev.lakeplan.iceberg.Warehouse;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.iceberg.expressions.ExpressionParser;
+
+/** What the suites share: the warehouse with its tables, and the ways to start a contender. */
+final class Bench implements AutoCloseable {
+  private final Path launcher;
+  private final Path folder;
+  private final int rounds;
+  private final int shrink;
+  private final Warehouse warehouse;
+
+  Bench(Path launcher, Path folder, int rounds, int shrink) {
+    this.launcher = launcher;
+    this.folder = folder;
+    this.rounds = rounds;
+    this.shrink = shrink;
+    this.warehouse = Warehouse.open(warehouseFolder());
+  }
+
+  int rounds() {
+    return rounds;
+  }
+
+  Warehouse warehouse() {
+    return warehouse;
+  }
+
+  private Path warehouseFolder() {
+    return folder.resolve("warehouse");
+  }
+
+  private Path indexFolder() {
+    return folder.resolve("index");
+  }
+
+  /** The table of a shape, built if this is its first use. */
+  SyntheticTable table(Shape shape) {
+    return SyntheticTable.in(warehouse, shape.shrunkBy(shrink));
+  }
+
+  /** Starts Lakeplan through its launcher, with whatever index is on disk. */
+  ChildProcess lakeplan(String heap) {
+    ProcessBuilder command =
+        new ProcessBuilder(
+            launcher.toString(),
+            "serve",
+            "--port",
+            "0",
+            "--warehouse",
+            warehouseFolder().toString(),
+            "--cache-dir",
+            indexFolder().toString());
+    command.environment().merge("JAVA_OPTS", "-Xmx" + heap, (given, ours) -> given + " " + ours);
+    return new ChildProcess(command);
+  }
+
+  /** Starts a main class of this module with the warehouse's folder and more arguments. */
+  ChildProcess peer(Class<?> main, String... arguments) {
+    List<String> command = new ArrayList<>();
+    command.addAll(
+        List.of(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+            "-Xmx8g",
+            "-cp",
+            System.getProperty("java.class.path")));
+    command.addAll(List.of(main.getName(), warehouseFolder().toString()));
+    command.addAll(List.of(arguments));
+    return new ChildProcess(new ProcessBuilder(command));
+  }
+
+  /** A query in a new server each round, which has its index on disk or has none. */
+  Samples firstPlan(SyntheticTable table, Query query, String heap, boolean indexed) {
+    return Samples.take(
+        rounds,
+        round -> {
+          if (!indexed) {
+            dropIndex();
+          }
+          try (ChildProcess server = lakeplan(heap)) {
+            return new HttpPlanner(server.url(), table.name())
+                .timed(query.draw(table.shape(), round));
+          }
+        });
+  }
+
+  /** A query in a new JVM of Iceberg's planner each round. */
+  Samples firstPlanOfIceberg(SyntheticTable table, Query query) {
+    return Samples.take(
+        rounds,
+        round -> {
+          try (ChildProcess jvm =
+              peer(
+                  FirstPlan.class,
+                  table.name().toString(),
+                  ExpressionParser.toJson(query.draw(table.shape(), round)))) {
+            return FirstPlan.parse(jvm.nextLine());
+          }
+        });
+  }
+
+  /** A query, repeated with new literals after a warm-up. */
+  Samples warm(Planner planner, SyntheticTable table, Query query) {
+    return Samples.takeWarm(rounds, round -> planner.timed(query.draw(table.shape(), round)));
+  }
+
+  void dropIndex() {
+    indexFiles().forEach(file -> file.toFile().delete());
+  }
+
+  long indexBytes() {
+    return indexFiles().stream().mapToLong(file -> file.toFile().length()).sum();
+  }
+
+  private List<Path> indexFiles() {
+    try (Stream<Path> files = Files.list(Files.createDirectories(indexFolder()))) {
+      return files.toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public void close() {
+    warehouse.close();
+  }
+}

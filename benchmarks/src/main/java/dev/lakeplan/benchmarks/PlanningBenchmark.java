@@ -1,0 +1,121 @@
+package dev.lakeplan.benchmarks;
+
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.rest.RESTCatalog;
+
+/** The headline cases, on a million files. */
+final class PlanningBenchmark {
+  static final String HEAP = "512m";
+
+  private static final Map<Query, String> TARGETS =
+      Map.of(
+          Query.ONE_PARTITION,
+          "10x",
+          Query.ONE_FILE,
+          "1,000x",
+          Query.SCATTERED,
+          "500x",
+          Query.EVERY_FILE,
+          "10x");
+
+  private PlanningBenchmark() {}
+
+  static void run(Bench bench) {
+    SyntheticTable table = bench.table(Shape.STANDARD);
+    Report.start(
+        "Planning: " + table.describe(),
+        "Case",
+        "Files",
+        "Peer",
+        "Lakeplan",
+        "Faster by",
+        "Target",
+        "Through the Java client");
+    Samples firstOfJvm = bench.firstPlanOfIceberg(table, Query.ONE_FILE);
+    row(
+        "One value: first ever, empty index",
+        firstOfJvm,
+        bench.firstPlan(table, Query.ONE_FILE, HEAP, false),
+        "2x",
+        "");
+    row(
+        "One value: after a restart, index on disk",
+        firstOfJvm,
+        bench.firstPlan(table, Query.ONE_FILE, HEAP, true),
+        "10x",
+        "");
+    bench.dropIndex();
+    try (ChildProcess server = bench.lakeplan(HEAP);
+        RESTCatalog client = IcebergPlanner.client(server.url())) {
+      for (Query query : Query.values()) {
+        Samples peer =
+            query == Query.EVERY_FILE
+                ? referenceServer(bench, table)
+                : bench.warm(new IcebergPlanner(table.load()), table, query);
+        Samples ours = bench.warm(new HttpPlanner(server.url(), table.name()), table, query);
+        Samples throughClient =
+            bench
+                .warm(IcebergPlanner.through(client, table.name()), table, query)
+                .agreeingWith(peer);
+        row(
+            query.label,
+            peer,
+            ours,
+            requireNonNull(TARGETS.get(query)),
+            Report.time(throughClient));
+      }
+      afterACommit(bench, table.scratchCopy(), server);
+      Report.note(
+          "With -Xmx%s: start-up %s, peak resident memory %s, index on disk %s."
+              .formatted(
+                  HEAP,
+                  Report.time(server.startUpNanos()),
+                  Report.megabytes(server.peakResidentBytes()),
+                  Report.megabytes(OptionalLong.of(bench.indexBytes()))));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Samples referenceServer(Bench bench, SyntheticTable table) {
+    try (ChildProcess server = bench.peer(ReferenceServer.class)) {
+      return bench.warm(new HttpPlanner(server.url(), table.name()), table, Query.EVERY_FILE);
+    }
+  }
+
+  /** Another process commits, so the server has seen neither the new metadata nor the manifest. */
+  private static void afterACommit(Bench bench, SyntheticTable table, ChildProcess server) {
+    List<Timed> peer = new ArrayList<>();
+    Samples ours =
+        Samples.take(
+            bench.rounds(),
+            round -> {
+              Expression filter = Query.ONE_FILE.draw(table.shape(), round + 1_000);
+              table.appendLaterDay(round);
+              Timed plan = new HttpPlanner(server.url(), table.name()).timed(filter);
+              peer.add(new IcebergPlanner(table.load()).timed(filter));
+              return plan;
+            });
+    row("One value: right after a commit", new Samples(peer), ours, "100x", "");
+  }
+
+  private static void row(
+      String label, Samples peer, Samples ours, String target, String throughClient) {
+    Report.row(
+        label,
+        Report.count(ours.files()),
+        Report.time(peer),
+        Report.time(ours),
+        Report.ratio(peer, ours.agreeingWith(peer)),
+        target,
+        throughClient);
+  }
+}
