@@ -56,6 +56,18 @@ final class ServeCommand implements Callable<Integer> {
       description = "Impose a mode on clients. By default each chooses.")
   private @Nullable String scanPlanningMode;
 
+  @Option(
+      names = "--max-active-requests",
+      paramLabel = "N",
+      description = "How many requests run at once. Default: 32")
+  private @Nullable String maxActiveRequests;
+
+  @Option(
+      names = "--max-queued-requests",
+      paramLabel = "N",
+      description = "How many more may wait; the rest get 503. Default: 512")
+  private @Nullable String maxQueuedRequests;
+
   @Mixin private final WarehouseOptions options = new WarehouseOptions();
 
   ServeCommand(Session session) {
@@ -71,7 +83,9 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.HOST, host)
                 .add(Key.PORT, port)
                 .add(Key.ALWAYS_SEND_STATS, alwaysSendStats)
-                .add(Key.SCAN_PLANNING_MODE, scanPlanningMode));
+                .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)
+                .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
+                .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
     try (Assembly assembly = new Assembly(settings)) {
       HttpServer server = assembly.get(HttpServer.class);
       if (demo) {

@@ -12,7 +12,9 @@ public enum Key {
   CACHE_DIR,
   CACHE_SIZE,
   ALWAYS_SEND_STATS,
-  SCAN_PLANNING_MODE;
+  SCAN_PLANNING_MODE,
+  MAX_ACTIVE_REQUESTS,
+  MAX_QUEUED_REQUESTS;
 
   /** The name in a properties file. */
   public String property() {

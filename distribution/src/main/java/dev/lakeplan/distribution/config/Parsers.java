@@ -35,6 +35,14 @@ final class Parsers {
     return port;
   }
 
+  static int between(int least, int most, String text) {
+    int number = integer(text);
+    if (number < least || number > most) {
+      throw expected("a number from " + least + " to " + most, text);
+    }
+    return number;
+  }
+
   static boolean bool(String text) {
     return switch (text.toLowerCase(Locale.ROOT)) {
       case "true" -> true;

@@ -11,4 +11,8 @@ import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
  * @param scanPlanningMode the mode imposed on clients; if empty, each client chooses
  */
 public record ServerConfig(
-    String host, int port, boolean alwaysSendStats, Optional<ScanPlanningMode> scanPlanningMode) {}
+    String host,
+    int port,
+    boolean alwaysSendStats,
+    Optional<ScanPlanningMode> scanPlanningMode,
+    LoadLimits load) {}

@@ -64,6 +64,11 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
         raw.one(Key.HOST, Parsers::text).orElse("127.0.0.1"),
         raw.one(Key.PORT, Parsers::port).orElse(8181),
         raw.one(Key.ALWAYS_SEND_STATS, Parsers::bool).orElse(false),
-        raw.one(Key.SCAN_PLANNING_MODE, Parsers::planningMode));
+        raw.one(Key.SCAN_PLANNING_MODE, Parsers::planningMode),
+        new LoadLimits(
+            raw.one(Key.MAX_ACTIVE_REQUESTS, text -> Parsers.between(1, 10_000, text))
+                .orElse(LoadLimits.DEFAULTS.maxActiveRequests()),
+            raw.one(Key.MAX_QUEUED_REQUESTS, text -> Parsers.between(0, 1_000_000, text))
+                .orElse(LoadLimits.DEFAULTS.maxQueuedRequests())));
   }
 }

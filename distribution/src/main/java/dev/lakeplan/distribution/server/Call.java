@@ -4,7 +4,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.core.internal.MemoryBudget;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.net.URLDecoder;
 import java.util.Map;
 import java.util.Optional;
@@ -13,15 +17,26 @@ import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
 
 /** A request, as a route sees it. */
-public final class Call {
+public final class Call implements AutoCloseable {
   /** The largest request body. */
   public static final int MAX_BODY_BYTES = 16 << 20;
 
+  /** A body up to this size needs no more than any request may use. */
+  private static final int SMALL_BODY_BYTES = 32 << 10;
+
+  /**
+   * The heap that a body takes once it is parsed and planned, per byte. A list of numbers is worst.
+   */
+  private static final int BODY_EXPANSION = 40;
+
   private final Request request;
+  private final MemoryBudget bodyMemory;
+  private MemoryBudget.Lease lease = MemoryBudget.Lease.NONE;
   private final Caller caller;
   private final Map<String, String> rawVariables;
 
-  Call(Request request, Caller caller, Map<String, String> rawVariables) {
+  Call(Request request, Caller caller, Map<String, String> rawVariables, MemoryBudget bodyMemory) {
+    this.bodyMemory = bodyMemory;
     this.request = request;
     this.caller = caller;
     this.rawVariables = rawVariables;
@@ -51,8 +66,19 @@ public final class Call {
       throw tooLarge();
     }
     try {
-      // Memory is taken as bytes arrive, not as they are announced.
-      byte[] body = Content.Source.asInputStream(request).readNBytes(MAX_BODY_BYTES + 1);
+      InputStream in = Content.Source.asInputStream(request);
+      byte[] start = in.readNBytes(SMALL_BODY_BYTES);
+      if (start.length < SMALL_BODY_BYTES) {
+        return start;
+      }
+      lease =
+          bodyMemory
+              .borrow(
+                  (declared < 0 ? MAX_BODY_BYTES : declared) * BODY_EXPANSION, Admission.PATIENCE)
+              .orElseThrow(() -> new HttpStatusException(503, Admission.BUSY));
+      byte[] body =
+          new SequenceInputStream(new ByteArrayInputStream(start), in)
+              .readNBytes(MAX_BODY_BYTES + 1);
       if (body.length > MAX_BODY_BYTES) {
         throw tooLarge();
       }
@@ -60,6 +86,12 @@ public final class Call {
     } catch (IOException e) {
       throw new BadRequestException(e, "Cannot read the request body: %s", e.getMessage());
     }
+  }
+
+  /** Gives back the memory that the body was allowed, once the reply is sent. */
+  @Override
+  public void close() {
+    lease.close();
   }
 
   private static HttpStatusException tooLarge() {

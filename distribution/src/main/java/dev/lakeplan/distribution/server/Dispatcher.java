@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.server;
 
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.planner.PlanningException;
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
@@ -21,6 +22,7 @@ final class Dispatcher extends Handler.Abstract {
 
   private final RouteTable routes;
   private final Secrets secrets;
+  private final MemoryBudget bodyMemory = new MemoryBudget(8);
 
   Dispatcher(RouteTable routes, Secrets secrets) {
     this.routes = routes;
@@ -32,26 +34,28 @@ final class Dispatcher extends Handler.Abstract {
     // A long plan is not an idle connection. Reads and writes that stall still time out.
     request.addIdleTimeoutListener(timeout -> false);
     try {
-      if (answer(request, response) instanceof Reply.Json json) {
-        send(json.body(), request, response, callback);
-      } else {
-        response.setStatus(204);
-        callback.succeeded();
-      }
+      answer(request, response, callback);
     } catch (RuntimeException | Error e) {
       fail(ErrorModel.of(e), e, response, callback);
     }
     return true;
   }
 
-  private Reply answer(Request request, Response response) {
+  private void answer(Request request, Response response, Callback callback) {
     RouteTable.Match match =
         routes
             .find(request.getMethod(), request.getHttpURI().getPath())
             .orElseThrow(() -> noRoute(request, response));
     Caller caller = Caller.of(request.getHeaders());
     caller.check(match.route().access());
-    return match.route().action().apply(new Call(request, caller, match.rawVariables()));
+    try (Call call = new Call(request, caller, match.rawVariables(), bodyMemory)) {
+      if (match.route().action().apply(call) instanceof Reply.Json json) {
+        send(json.body(), request, response, callback);
+      } else {
+        response.setStatus(204);
+        callback.succeeded();
+      }
+    }
   }
 
   private HttpStatusException noRoute(Request request, Response response) {
@@ -99,7 +103,7 @@ final class Dispatcher extends Handler.Abstract {
   private void fail(ErrorModel error, Throwable cause, Response response, Callback callback) {
     String request = describe(response.getRequest());
     ErrorModel shown = error.hiding(secrets);
-    if (error.code() < 500 && !response.isCommitted()) {
+    if ((error.code() < 500 || error.code() == 503) && !response.isCommitted()) {
       LOG.debug("{}: {}", request, shown);
     } else if (cause instanceof PlanningException) {
       LOG.error("{} failed: {}", request, shown.message());

@@ -80,6 +80,11 @@ record ErrorModel(int code, String type, String message) {
     ErrorResponse error =
         ErrorResponse.builder().responseCode(code).withType(type).withMessage(message).build();
     response.setStatus(code);
+    if (code == HttpStatus.SERVICE_UNAVAILABLE_503) {
+      // The server is busy or stopping, and has not run the request. With this, clients retry a
+      // POST.
+      response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
+    }
     response.getHeaders().remove(HttpHeader.CONTENT_ENCODING);
     response.getHeaders().put(ResponseStream.JSON);
     response.write(true, UTF_8.encode(ErrorResponseParser.toJson(error)), callback);

@@ -9,7 +9,6 @@ import java.net.URI;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
 import java.util.Objects;
-import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -30,6 +29,13 @@ import org.slf4j.LoggerFactory;
 public final class HttpServer implements Closeable {
   private static final Logger LOG = LoggerFactory.getLogger(HttpServer.class);
   private static final int MAX_HEADER_BYTES = 64 << 10;
+
+  /** For connections, health checks and refusals, beside the requests that run. */
+  private static final int SPARE_THREADS = 16 + Runtime.getRuntime().availableProcessors();
+
+  /** A client that stops sending or reading in mid-request holds a place that others wait for. */
+  private static final Duration STALL_TIMEOUT = Duration.ofSeconds(45);
+
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
   private static final Duration DRAIN_TIMEOUT = Duration.ofSeconds(20);
 
@@ -50,10 +56,12 @@ public final class HttpServer implements Closeable {
    * @throws UncheckedIOException if the address is in use, or is not one of this machine
    */
   public HttpServer(ServerConfig config, RouteTable routes, Secrets secrets) {
-    QueuedThreadPool threads = new QueuedThreadPool();
+    QueuedThreadPool threads =
+        new QueuedThreadPool(config.load().maxActiveRequests() + SPARE_THREADS);
     threads.setName("http");
     jetty = new Server(threads);
-    jetty.setHandler(new GracefulHandler(new Dispatcher(routes, secrets)));
+    jetty.setHandler(
+        new GracefulHandler(new Admission(new Dispatcher(routes, secrets), config.load(), routes)));
     jetty.setErrorHandler(HttpServer::sendJettyError);
     jetty.setStopTimeout(DRAIN_TIMEOUT.toMillis());
 
@@ -61,6 +69,7 @@ public final class HttpServer implements Closeable {
     http.setUriCompliance(ESCAPED_NAMES);
     http.setRequestHeaderSize(MAX_HEADER_BYTES);
     http.setSendServerVersion(false);
+    http.setIdleTimeout(STALL_TIMEOUT.toMillis());
     connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
     connector.setHost(config.host());
     connector.setPort(config.port());
@@ -84,10 +93,6 @@ public final class HttpServer implements Closeable {
 
   private static boolean sendJettyError(Request request, Response response, Callback callback) {
     int code = response.getStatus();
-    if (code == HttpStatus.SERVICE_UNAVAILABLE_503) {
-      // The server is stopping, and has not run the request. With this, clients retry a POST too.
-      response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
-    }
     Object message = request.getAttribute(ErrorHandler.ERROR_MESSAGE);
     ErrorModel.of(code, Objects.toString(message, HttpStatus.getMessage(code)))
         .send(response, callback);

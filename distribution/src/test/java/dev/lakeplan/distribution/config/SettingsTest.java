@@ -28,7 +28,8 @@ class SettingsTest {
 
     assertThat(settings.warehouse()).isEqualTo(WarehouseConfig.at("warehouse"));
     assertThat(settings.server())
-        .isEqualTo(new ServerConfig("127.0.0.1", 8181, false, Optional.empty()));
+        .isEqualTo(
+            new ServerConfig("127.0.0.1", 8181, false, Optional.empty(), LoadLimits.DEFAULTS));
     assertThat(settings.planner().cacheDirectory())
         .hasValue(Path.of("warehouse/.lakeplan/index").toAbsolutePath());
   }
@@ -61,7 +62,9 @@ class SettingsTest {
             Map.of(Key.PORT, List.of("3")));
 
     assertThat(settings.server())
-        .isEqualTo(new ServerConfig("from-file", 3, true, Optional.of(ScanPlanningMode.SERVER)));
+        .isEqualTo(
+            new ServerConfig(
+                "from-file", 3, true, Optional.of(ScanPlanningMode.SERVER), LoadLimits.DEFAULTS));
   }
 
   @Test

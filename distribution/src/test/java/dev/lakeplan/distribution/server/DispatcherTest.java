@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
+import dev.lakeplan.distribution.config.LoadLimits;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.testing.Http;
@@ -196,7 +197,10 @@ class DispatcherTest {
 
   private static HttpServer serve(RouteTable routes) {
     HttpServer started =
-        new HttpServer(new ServerConfig("127.0.0.1", 0, false, Optional.empty()), routes, SECRETS);
+        new HttpServer(
+            new ServerConfig("127.0.0.1", 0, false, Optional.empty(), LoadLimits.DEFAULTS),
+            routes,
+            SECRETS);
     started.start();
     return started;
   }

@@ -4,6 +4,7 @@ import dev.lakeplan.iceberg.internal.CorruptFileException;
 import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.iceberg.internal.ManifestColumns;
 import dev.lakeplan.iceberg.internal.ManifestDecoder;
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.column.ByteSink;
 import java.util.Arrays;
 import java.util.Deque;
@@ -27,16 +28,13 @@ final class IndexBuilder {
   private record Workspace(ManifestDecoder decoder, ByteSink image) {}
 
   private final Optional<IndexFolder> folder;
-  private final int budgetKib;
-  private final Semaphore memory;
+  private final MemoryBudget memory = new MemoryBudget(5);
   private final Semaphore cores;
   private final Deque<Workspace> idle = new ConcurrentLinkedDeque<>();
 
   IndexBuilder(Optional<IndexFolder> folder) {
     Runtime runtime = Runtime.getRuntime();
     this.folder = folder;
-    this.budgetKib = (int) Math.min(Integer.MAX_VALUE, runtime.maxMemory() / 4 / 1024);
-    this.memory = new Semaphore(budgetKib, true);
     this.cores =
         new Semaphore(
             (int)
@@ -51,14 +49,10 @@ final class IndexBuilder {
    */
   StoredIndex build(Manifest manifest, FileIO io, boolean inMemory) {
     ListedManifest listed = manifest.listed();
-    int neededKib = (int) Math.min(budgetKib, 1 + Math.max(0, listed.length()) / 1024 * EXPANSION);
-    memory.acquireUninterruptibly(neededKib);
-    try {
+    try (MemoryBudget.Lease lease = memory.borrow(listed.length() * EXPANSION)) {
       return MetadataFiles.naming(
           listed.path(),
           () -> index(manifest, MetadataFiles.read(io, listed.path(), listed.length()), inMemory));
-    } finally {
-      memory.release(neededKib);
     }
   }
 

@@ -16,9 +16,12 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One thread's view of one manifest's index. What it has loaded stays in memory while it lives. */
+/** One thread's view of one manifest's index. It holds on to the last few parts that it used. */
 public final class IndexedManifest {
   private static final Logger LOG = LoggerFactory.getLogger(IndexedManifest.class);
+
+  /** The cache may drop a held part, which then counts against no limit. */
+  private static final long MAX_HELD_BYTES = 512 * 1024;
 
   /** Leaves a function that needs a manifest from disk or storage, where it must not wait. */
   static final class NotAtHand extends RuntimeException {
@@ -54,6 +57,7 @@ public final class IndexedManifest {
   private @Nullable Partitions partitions;
   private @Nullable FilePage page;
   private int pageNumber;
+  private long heldBytes;
 
   IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
     this.index = index;
@@ -168,9 +172,18 @@ public final class IndexedManifest {
         part = load(loader);
         index.heap().put(key, part);
       }
-      held.put(key, part);
+      hold(key, part);
     }
     return part;
+  }
+
+  private void hold(Part key, Weighed part) {
+    heldBytes += part.heapBytes();
+    if (heldBytes > MAX_HELD_BYTES) {
+      held.clear();
+      heldBytes = part.heapBytes();
+    }
+    held.put(key, part);
   }
 
   private <T> T load(Loader<T> loader) {

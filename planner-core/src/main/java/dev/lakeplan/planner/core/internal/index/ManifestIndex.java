@@ -1,5 +1,6 @@
 package dev.lakeplan.planner.core.internal.index;
 
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -39,12 +40,16 @@ public final class ManifestIndex implements AutoCloseable {
 
   private static final int READ_AHEAD = 2 * LOADING_THREADS;
 
+  /** Four counts, and two bounds of the default length. */
+  private static final int STATS_BYTES_PER_ENTRY = 48;
+
   private record ImageKey(String manifestId) {}
 
   private final HeapCache heap;
   private final Optional<IndexFolder> folder;
   private final IndexBuilder builder;
   private final ThreadPoolExecutor loaders;
+  private final MemoryBudget statsMemory = new MemoryBudget(10);
 
   /** An index that keeps its images in the folder, if one is given. */
   public ManifestIndex(long heapBytes, Optional<Path> folder, long folderBytes) {
@@ -69,6 +74,11 @@ public final class ManifestIndex implements AutoCloseable {
 
   public HeapCache heap() {
     return heap;
+  }
+
+  /** Makes room for holding the statistics of so many columns of a manifest at once. */
+  public MemoryBudget.Lease holdStats(IndexedManifest manifest, int columns) {
+    return statsMemory.borrow((long) manifest.entries().size() * columns * STATS_BYTES_PER_ENTRY);
   }
 
   /** A view of one manifest, for one thread. It loads what it is asked for. */

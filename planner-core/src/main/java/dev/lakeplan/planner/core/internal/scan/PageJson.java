@@ -1,5 +1,6 @@
 package dev.lakeplan.planner.core.internal.scan;
 
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.deletes.DeleteIndex;
 import dev.lakeplan.planner.core.internal.filter.FilterWriter;
 import dev.lakeplan.planner.core.internal.filter.PartitionMatches;
@@ -45,7 +46,12 @@ final class PageJson {
   void writeMembers() {
     out.raw("\"file-scan-tasks\":[");
     for (int i = 0; i < page.slices().size(); i++) {
-      writeTasks(page.slices().get(i), page.attached().get(i));
+      Slice slice = page.slices().get(i);
+      IndexedManifest manifest = page.open(slice.manifest());
+      try (MemoryBudget.Lease lease =
+          page.index().holdStats(manifest, page.scan().statsIds().size())) {
+        writeTasks(manifest, slice, page.attached().get(i));
+      }
     }
     out.raw(']');
     if (!deletePlaces.isEmpty()) {
@@ -55,8 +61,7 @@ final class PageJson {
     }
   }
 
-  private void writeTasks(Slice slice, int[][] attached) {
-    IndexedManifest manifest = page.open(slice.manifest());
+  private void writeTasks(IndexedManifest manifest, Slice slice, int[][] attached) {
     FileJson files = fileJson(manifest, page.scan().statsIds());
     Entries entries = manifest.entries();
     PartitionMatches partitions = page.selection().partitionsOf(manifest);
