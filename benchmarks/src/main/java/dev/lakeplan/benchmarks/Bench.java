@@ -2,6 +2,8 @@ package dev.lakeplan.benchmarks;
 
 import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -86,8 +88,9 @@ final class Bench implements AutoCloseable {
             dropIndex();
           }
           try (ChildProcess server = lakeplan(heap)) {
-            return new HttpPlanner(server.url(), table.name())
-                .timed(query.draw(table.shape(), round));
+            Planner planner = new HttpPlanner(server.url(), table.name());
+            readIntoPageCache(indexed ? indexFiles() : table.manifestFiles());
+            return planner.timed(query.draw(table.shape(), round));
           }
         });
   }
@@ -97,6 +100,7 @@ final class Bench implements AutoCloseable {
     return Samples.take(
         rounds,
         round -> {
+          readIntoPageCache(table.manifestFiles());
           try (ChildProcess jvm =
               peer(
                   FirstPlan.class,
@@ -110,6 +114,17 @@ final class Bench implements AutoCloseable {
   /** A query, repeated with new literals after a warm-up. */
   Samples warm(Planner planner, SyntheticTable table, Query query) {
     return Samples.takeWarm(rounds, round -> planner.timed(query.draw(table.shape(), round)));
+  }
+
+  /** Cold means a cold planner. The disk's speed is left out, for all contenders alike. */
+  private static void readIntoPageCache(List<Path> files) {
+    for (Path file : files) {
+      try (InputStream in = Files.newInputStream(file)) {
+        in.transferTo(OutputStream.nullOutputStream());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
   }
 
   void dropIndex() {

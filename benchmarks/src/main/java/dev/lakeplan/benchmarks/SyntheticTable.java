@@ -1,8 +1,10 @@
 package dev.lakeplan.benchmarks;
 
+import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -124,6 +126,13 @@ record SyntheticTable(Warehouse warehouse, TableIdentifier name, Shape shape) {
   void appendLaterDay(int later) {
     Table table = load();
     table.newFastAppend().appendManifest(manifest(table, shape.days() + later)).commit();
+  }
+
+  List<Path> manifestFiles() {
+    Table table = load();
+    return table.currentSnapshot().allManifests(table.io()).stream()
+        .map(manifest -> Path.of(Location.of(manifest.path()).path()))
+        .toList();
   }
 
   String describe() {

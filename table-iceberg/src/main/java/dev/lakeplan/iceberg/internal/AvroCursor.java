@@ -36,24 +36,36 @@ public final class AvroCursor {
 
   /** Reads an int or a long. */
   public long readLong() {
-    byte[] source = bytes;
-    int at = position;
-    long raw = source[at++];
-    if (raw < 0) {
-      raw &= 0x7F;
-      int shift = 7;
-      long next;
-      do {
-        next = source[at++];
-        raw |= (next & 0x7F) << shift;
-        shift += 7;
-      } while (next < 0 && shift < 70);
-      if (next < 0) {
-        throw new CorruptFileException("a number is longer than 64 bits");
+    long first = bytes[position];
+    if (first >= 0) {
+      position++;
+      return (first >>> 1) ^ -(first & 1);
+    }
+    long word = position <= bytes.length - Long.BYTES ? LittleEndian.getLong(bytes, position) : -1L;
+    long ends = ~word & 0x8080808080808080L;
+    long raw = ends == 0 ? readByteByByte() : gather(word, ends);
+    return (raw >>> 1) ^ -(raw & 1);
+  }
+
+  /** Takes a number of up to eight bytes without a branch: their lengths cannot be predicted. */
+  private long gather(long word, long ends) {
+    position += (Long.numberOfTrailingZeros(ends) + 1) >>> 3;
+    long raw = word & (ends ^ (ends - 1));
+    raw = (raw & 0x007F007F007F007FL) | ((raw & 0x7F007F007F007F00L) >>> 1);
+    raw = (raw & 0x00003FFF00003FFFL) | ((raw & 0x3FFF00003FFF0000L) >>> 2);
+    return (raw & 0x000000000FFFFFFFL) | ((raw & 0x0FFFFFFF00000000L) >>> 4);
+  }
+
+  private long readByteByByte() {
+    long raw = 0;
+    for (int shift = 0; shift < Long.SIZE; shift += 7) {
+      long next = bytes[position++];
+      raw |= (next & 0x7F) << shift;
+      if (next >= 0) {
+        return raw;
       }
     }
-    position = at;
-    return (raw >>> 1) ^ -(raw & 1);
+    throw new CorruptFileException("a number is longer than 64 bits");
   }
 
   /** Reads the length of a string or of bytes, and checks that they follow. */

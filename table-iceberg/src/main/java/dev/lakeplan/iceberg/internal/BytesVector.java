@@ -4,6 +4,8 @@ import java.util.Arrays;
 
 /** A growing column of optional byte strings, stored end to end. An absent row is empty. */
 public final class BytesVector extends ColumnVector {
+  private static final int SHORT_VALUE = 2 * Long.BYTES;
+
   private int[] offsets = new int[INITIAL_ROWS + 1];
   private byte[] data = new byte[INITIAL_ROWS * Long.BYTES];
 
@@ -28,12 +30,27 @@ public final class BytesVector extends ColumnVector {
       prepare(row);
     }
     int start = offsets[row];
-    if (length > data.length - start) {
-      data = Arrays.copyOf(data, Math.max(Math.addExact(start, length), data.length * 2));
+    // Most bounds are short, and two moves take less than setting up a copy.
+    if (length <= SHORT_VALUE
+        && start <= data.length - SHORT_VALUE
+        && from <= source.length - SHORT_VALUE) {
+      LittleEndian.putLong(data, start, LittleEndian.getLong(source, from));
+      LittleEndian.putLong(
+          data, start + Long.BYTES, LittleEndian.getLong(source, from + Long.BYTES));
+    } else {
+      copy(source, from, start, length);
     }
-    System.arraycopy(source, from, data, start, length);
     offsets[row + 1] = start + length;
     size = row + 1;
+  }
+
+  private void copy(byte[] source, int from, int start, int length) {
+    if (length + SHORT_VALUE > data.length - start) {
+      data =
+          Arrays.copyOf(
+              data, Math.max(Math.addExact(start, length + SHORT_VALUE), data.length * 2));
+    }
+    System.arraycopy(source, from, data, start, length);
   }
 
   private void prepare(int row) {

@@ -153,13 +153,13 @@ public final class ManifestDecoder {
 
   private void readCounts(int slot, int count, AvroCursor in, int row) {
     for (int i = 0; i < count; i++) {
-      stats.column(in.readLong()).counts(slot).set(row, in.readLong());
+      stats.counts(slot, in.readLong()).set(row, in.readLong());
     }
   }
 
   private void readBounds(int slot, int count, AvroCursor in, int row) {
     for (int i = 0; i < count; i++) {
-      readBytes(in, stats.column(in.readLong()).bounds(slot), row);
+      readBytes(in, stats.bounds(slot, in.readLong()), row);
     }
   }
 
@@ -180,11 +180,11 @@ public final class ManifestDecoder {
         parts[place].reset(in.bytes(), from, in.position());
       }
       if (key.remaining() > 0 && value.remaining() > 0) {
-        StatsTable.Column column = stats.column(key.readLong());
+
         if (counts) {
-          column.counts(slot).set(row, value.readLong());
+          stats.counts(slot, key.readLong()).set(row, value.readLong());
         } else {
-          readBytes(value, column.bounds(slot), row);
+          readBytes(value, stats.bounds(slot, key.readLong()), row);
         }
       }
     }

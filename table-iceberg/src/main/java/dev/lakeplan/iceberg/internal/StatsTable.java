@@ -1,7 +1,6 @@
 package dev.lakeplan.iceberg.internal;
 
 import java.util.ArrayDeque;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.List;
@@ -33,19 +32,13 @@ public final class StatsTable {
     public List<BytesVector> bounds() {
       return List.of(bounds);
     }
-
-    LongVector counts(int slot) {
-      return counts[slot];
-    }
-
-    BytesVector bounds(int slot) {
-      return bounds[slot];
-    }
   }
 
   private static final int DIRECT_IDS = 4096;
 
-  private final @Nullable Column[] direct = new Column[DIRECT_IDS];
+  // By slot and field id, so that each of an entry's many statistics is one step from its vector.
+  private final @Nullable LongVector[] directCounts = new LongVector[4 * DIRECT_IDS];
+  private final @Nullable BytesVector[] directBounds = new BytesVector[2 * DIRECT_IDS];
   private final Map<Integer, Column> byId = new TreeMap<>();
   private final Deque<Column> spare = new ArrayDeque<>();
 
@@ -67,18 +60,40 @@ public final class StatsTable {
     };
   }
 
-  Column column(long fieldId) {
-    Column column = fieldId >= 0 && fieldId < DIRECT_IDS ? direct[(int) fieldId] : null;
-    return column != null ? column : byId.computeIfAbsent(Math.toIntExact(fieldId), this::add);
+  LongVector counts(int slot, long fieldId) {
+    LongVector known = isDirect(fieldId) ? directCounts[slot * DIRECT_IDS + (int) fieldId] : null;
+    return known != null ? known : column(fieldId).counts[slot];
   }
 
-  private Column add(int fieldId) {
-    Column column = spare.isEmpty() ? new Column() : spare.remove();
-    column.fieldId = fieldId;
-    if (fieldId >= 0 && fieldId < DIRECT_IDS) {
-      direct[fieldId] = column;
+  BytesVector bounds(int slot, long fieldId) {
+    BytesVector known = isDirect(fieldId) ? directBounds[slot * DIRECT_IDS + (int) fieldId] : null;
+    return known != null ? known : column(fieldId).bounds[slot];
+  }
+
+  private static boolean isDirect(long fieldId) {
+    return (fieldId & -DIRECT_IDS) == 0;
+  }
+
+  private Column column(long fieldId) {
+    return byId.computeIfAbsent(
+        Math.toIntExact(fieldId),
+        id -> {
+          Column column = spare.isEmpty() ? new Column() : spare.remove();
+          column.fieldId = id;
+          link(column, true);
+          return column;
+        });
+  }
+
+  private void link(Column column, boolean inUse) {
+    if (isDirect(column.fieldId)) {
+      for (int slot = 0; slot < column.counts.length; slot++) {
+        directCounts[slot * DIRECT_IDS + column.fieldId] = inUse ? column.counts[slot] : null;
+      }
+      for (int slot = 0; slot < column.bounds.length; slot++) {
+        directBounds[slot * DIRECT_IDS + column.fieldId] = inUse ? column.bounds[slot] : null;
+      }
     }
-    return column;
   }
 
   void clear() {
@@ -87,9 +102,9 @@ public final class StatsTable {
     for (Column column : byId.values()) {
       column.counts().forEach(ColumnVector::clear);
       column.bounds().forEach(ColumnVector::clear);
+      link(column, false);
       spare.add(column);
     }
     byId.clear();
-    Arrays.fill(direct, null);
   }
 }

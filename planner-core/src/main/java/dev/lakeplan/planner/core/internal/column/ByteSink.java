@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.column;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.LittleEndian;
 import java.util.Arrays;
 
 /** A growing buffer. Its numbers are Avro's, so {@link AvroCursor} reads them back. */

@@ -3,12 +3,14 @@ package dev.lakeplan.planner.core.internal.column;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A column as an array of order-preserving longs, so that one loop compares values of any type. The
  * keys of strings start after the prefix that the whole column shares.
  */
 public final class Keys {
+  private static final int FEWEST_SLICED_ROWS = 32;
   private static final BytesColumn NOT_KEPT = BytesColumn.absent(0);
 
   private final ValueOrder order;
@@ -19,12 +21,28 @@ public final class Keys {
   /** The whole values, where keys can tie. */
   private final BytesColumn values;
 
+  private final long least;
+  private final long most;
+
+  /** Made on first use, since most columns are wanted only for their summary. It is immutable. */
+  private @Nullable BitPlanes planes;
+
   private Keys(ValueOrder order, long[] present, long[] keys, byte[] prefix, BytesColumn values) {
     this.order = order;
     this.present = present;
     this.keys = keys;
     this.prefix = prefix;
     this.values = order.isExact() ? NOT_KEPT : values;
+    long min = Long.MAX_VALUE;
+    long max = Long.MIN_VALUE;
+    for (int row = 0; row < keys.length; row++) {
+      if (Bits.get(present, row)) {
+        min = Math.min(min, keys[row]);
+        max = Math.max(max, keys[row]);
+      }
+    }
+    this.least = min;
+    this.most = max;
   }
 
   /** The keys of a stored column. A value that is none of its type counts as absent. */
@@ -85,45 +103,35 @@ public final class Keys {
 
   /** The rows of one word whose value is less than the literal. */
   public long below(int word, Probe literal) {
-    long key = keyOf(literal);
-    int from = word << 6;
-    int count = Math.min(64, keys.length - from);
-    long rows = 0;
-    for (int i = 0; i < count; i++) {
-      rows |= isLess(keys[from + i], key) << i;
-    }
-    return withTies(word, rows, key, literal, -1);
+    return beyond(word, literal, -1);
   }
 
   /** The rows of one word whose value is greater than the literal. */
   public long above(int word, Probe literal) {
+    return beyond(word, literal, 1);
+  }
+
+  private long beyond(int word, Probe literal, int sign) {
     long key = keyOf(literal);
-    int from = word << 6;
-    int count = Math.min(64, keys.length - from);
-    long rows = 0;
-    for (int i = 0; i < count; i++) {
-      rows |= isLess(key, keys[from + i]) << i;
+    if (key < least || key > most) {
+      return (key < least) == (sign > 0) ? present[word] : 0;
     }
-    return withTies(word, rows, key, literal, 1);
-  }
-
-  /** 1 or 0, without a branch that unsorted data would mispredict. */
-  private static long isLess(long left, long right) {
-    long difference = left - right;
-    return (difference ^ ((left ^ right) & (difference ^ left))) >>> 63;
-  }
-
-  private long withTies(int word, long decided, long key, Probe literal, int wantedSign) {
-    long rows = decided & present[word];
-    if (!order.isExact()) {
-      for (long rest = present[word] & ~decided; rest != 0; rest &= rest - 1) {
-        int row = (word << 6) + Long.numberOfTrailingZeros(rest);
-        if (keys[row] == key && Integer.signum(compareWhole(row, literal)) == wantedSign) {
-          rows |= Long.lowestOneBit(rest);
-        }
+    long sure = 0;
+    long tied = present[word];
+    if (keys.length >= FEWEST_SLICED_ROWS) {
+      BitPlanes sliced = planes;
+      if (sliced == null) {
+        sliced = new BitPlanes(keys, least, most);
+        planes = sliced;
       }
+      long less = sliced.below(word, key, false);
+      long notMore = sliced.below(word, key, true);
+      sure = tied & (sign < 0 ? less : ~notMore);
+      tied &= sliced.isExact() && order.isExact() ? 0 : notMore & ~less;
     }
-    return rows;
+    return tied == 0
+        ? sure
+        : sure | Bits.filter(word, tied, row -> Integer.signum(compare(row, literal)) == sign);
   }
 
   private long keyOf(Probe literal) {
@@ -218,9 +226,9 @@ public final class Keys {
   }
 
   public long heapBytes() {
-    return 96L
+    return 128L
         + present.length * 8L
-        + keys.length * 8L
+        + keys.length * (8L + BitPlanes.PLANES / Byte.SIZE)
         + prefix.length
         + (order.isExact() ? 0 : values.heapBytes());
   }

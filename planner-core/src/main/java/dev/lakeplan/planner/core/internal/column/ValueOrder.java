@@ -1,5 +1,6 @@
 package dev.lakeplan.planner.core.internal.column;
 
+import dev.lakeplan.iceberg.internal.LittleEndian;
 import java.math.BigInteger;
 import java.util.Arrays;
 import org.apache.iceberg.types.Type;

@@ -16,6 +16,11 @@ public final class HeapCache {
   /** Caffeine's node, and a key with the id of a manifest whose list may be gone. */
   private static final int ENTRY_BYTES = 256;
 
+  /** A key that others hold too, and that wants to know when its value is dropped. */
+  interface Evictable {
+    void evicted();
+  }
+
   private final Cache<Object, Weighed> values;
   private final ConcurrentMap<Object, CompletableFuture<Weighed>> loading =
       new ConcurrentHashMap<>();
@@ -26,6 +31,12 @@ public final class HeapCache {
             .maximumWeight(limit)
             .<Object, Weighed>weigher(
                 (key, value) -> (int) Math.min(Integer.MAX_VALUE, ENTRY_BYTES + value.heapBytes()))
+            .evictionListener(
+                (key, value, cause) -> {
+                  if (key instanceof Evictable held) {
+                    held.evicted();
+                  }
+                })
             .executor(Runnable::run)
             .build();
   }

@@ -7,8 +7,6 @@ import dev.lakeplan.planner.core.internal.column.ColumnStats;
 import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.Weighed;
 import java.io.IOException;
-import java.util.HashMap;
-import java.util.Map;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.io.FileIO;
@@ -16,12 +14,9 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** One thread's view of one manifest's index. It holds on to the last few parts that it used. */
+/** One thread's view of one manifest's index. It loads the parts that it is asked for. */
 public final class IndexedManifest {
   private static final Logger LOG = LoggerFactory.getLogger(IndexedManifest.class);
-
-  /** The cache may drop a held part, which then counts against no limit. */
-  private static final long MAX_HELD_BYTES = 512 * 1024;
 
   /** Leaves a function that needs a manifest from disk or storage, where it must not wait. */
   static final class NotAtHand extends RuntimeException {
@@ -33,15 +28,19 @@ public final class IndexedManifest {
   }
 
   private enum Kind {
-    ENTRIES,
-    PARTITIONS,
-    PAGE,
-    STATS,
-    BOUNDS,
-    SUMMARY
-  }
+    ENTRIES(0),
+    PARTITIONS(1),
+    PAGE(2),
+    STATS(3),
+    BOUNDS(4),
+    SUMMARY(5);
 
-  private record Part(String manifestId, Kind kind, int number, @Nullable Reading reading) {}
+    private final long code;
+
+    Kind(long code) {
+      this.code = code;
+    }
+  }
 
   private interface Loader<T> {
     T load(StoredIndex image) throws IOException;
@@ -51,13 +50,12 @@ public final class IndexedManifest {
   private final Manifest manifest;
   private final FileIO io;
   private final boolean mayWait;
-  private final Map<Part, Weighed> held = new HashMap<>();
+
   private @Nullable StoredIndex image;
   private @Nullable Entries entries;
   private @Nullable Partitions partitions;
   private @Nullable FilePage page;
   private int pageNumber;
-  private long heldBytes;
 
   IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
     this.index = index;
@@ -164,26 +162,13 @@ public final class IndexedManifest {
 
   private <T extends Weighed> T part(
       Kind kind, int number, @Nullable Reading reading, Class<T> type, Loader<T> loader) {
-    Part key = new Part(manifest.id(), kind, number, reading);
-    T part = type.cast(held.get(key));
+    long name = ((long) number << Byte.SIZE) | kind.code;
+    T part = type.cast(manifest.parts().find(name, reading));
     if (part == null) {
-      part = index.heap().peek(key, type);
-      if (part == null) {
-        part = load(loader);
-        index.heap().put(key, part);
-      }
-      hold(key, part);
+      part = load(loader);
+      manifest.parts().add(name, reading, part);
     }
     return part;
-  }
-
-  private void hold(Part key, Weighed part) {
-    heldBytes += part.heapBytes();
-    if (heldBytes > MAX_HELD_BYTES) {
-      held.clear();
-      heldBytes = part.heapBytes();
-    }
-    held.put(key, part);
   }
 
   private <T> T load(Loader<T> loader) {

@@ -1,5 +1,7 @@
 package dev.lakeplan.planner.core.internal.index;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
@@ -13,6 +15,8 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +50,11 @@ public final class ManifestIndex implements AutoCloseable {
   private record ImageKey(String manifestId) {}
 
   private final HeapCache heap;
+
+  /** Each lives while a list names its manifest, or the cache holds one of its parts. */
+  private final Cache<String, ResidentParts> residents =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+
   private final Optional<IndexFolder> folder;
   private final IndexBuilder builder;
   private final ThreadPoolExecutor loaders;
@@ -76,9 +85,24 @@ public final class ManifestIndex implements AutoCloseable {
     return heap;
   }
 
+  /** Reads a snapshot's manifest list from storage. */
+  public ManifestList readList(TableMetadata table, Snapshot snapshot, FileIO io) {
+    String tableId = MetadataFiles.tableId(table);
+    return new ManifestList(
+        MetadataFiles.listOf(table, snapshot, io).stream()
+            .map(listed -> new Manifest(tableId, listed, this::residentParts))
+            .toList());
+  }
+
+  private ResidentParts residentParts(String manifestId) {
+    return residents.get(manifestId, id -> new ResidentParts(id, heap));
+  }
+
   /** Makes room for holding the statistics of so many columns of a manifest at once. */
   public MemoryBudget.Lease holdStats(IndexedManifest manifest, int columns) {
-    return statsMemory.borrow((long) manifest.entries().size() * columns * STATS_BYTES_PER_ENTRY);
+    return columns == 0
+        ? MemoryBudget.Lease.NONE
+        : statsMemory.borrow((long) manifest.entries().size() * columns * STATS_BYTES_PER_ENTRY);
   }
 
   /** A view of one manifest, for one thread. It loads what it is asked for. */

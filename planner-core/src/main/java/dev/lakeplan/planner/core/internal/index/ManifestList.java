@@ -25,7 +25,7 @@ public final class ManifestList implements Weighed {
       ListedManifest listed = manifest.listed();
       if (byPath.putIfAbsent(listed.path(), manifest) == null) {
         heapBytes +=
-            300L
+            480L
                 + listed.path().length()
                 + manifest.id().length()
                 + listed.partitions().size() * 96L;

@@ -25,7 +25,7 @@ public final class MetadataFiles {
   private MetadataFiles() {}
 
   /** Reads a snapshot's manifests from storage. */
-  public static ManifestList manifestsOf(TableMetadata table, Snapshot snapshot, FileIO io) {
+  static List<ListedManifest> listOf(TableMetadata table, Snapshot snapshot, FileIO io) {
     String location = snapshot.manifestListLocation();
     if (snapshot.keyId() != null) {
       throw new UnsupportedScanException(
@@ -46,9 +46,7 @@ public final class MetadataFiles {
             manifest.path(), "the table has no partition spec " + manifest.specId(), null);
       }
     }
-    String tableId = tableId(table);
-    return new ManifestList(
-        listed.stream().map(manifest -> Manifest.of(tableId, manifest)).toList());
+    return listed;
   }
 
   /** What tells a table from all others. The oldest tables have no UUID. */

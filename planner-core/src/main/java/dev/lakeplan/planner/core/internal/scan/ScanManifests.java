@@ -110,13 +110,13 @@ final class ScanManifests {
         .get(
             key(snapshot, null),
             ManifestList.class,
-            () -> MetadataFiles.manifestsOf(scan.table(), snapshot, scan.io()));
+            () -> index.readList(scan.table(), snapshot, scan.io()));
   }
 
   /** Reads a list that is needed only in passing, and would push more useful things out. */
   private ManifestList uncached(Snapshot snapshot) {
     ManifestList list = index.heap().peek(key(snapshot, null), ManifestList.class);
-    return list != null ? list : MetadataFiles.manifestsOf(scan.table(), snapshot, scan.io());
+    return list != null ? list : index.readList(scan.table(), snapshot, scan.io());
   }
 
   /** A manifest's row ids are those of the newest list that has it, as in Iceberg. */

@@ -1,11 +1,11 @@
-package dev.lakeplan.planner.core.internal.column;
+package dev.lakeplan.iceberg.internal;
 
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.VarHandle;
 import java.nio.ByteOrder;
 
 /** Numbers in byte arrays, least significant byte first. */
-final class LittleEndian {
+public final class LittleEndian {
   private static final VarHandle SHORTS = view(short[].class);
   private static final VarHandle INTS = view(int[].class);
   private static final VarHandle LONGS = view(long[].class);
@@ -16,23 +16,23 @@ final class LittleEndian {
     return MethodHandles.byteArrayViewVarHandle(arrayType, ByteOrder.LITTLE_ENDIAN);
   }
 
-  static int getInt(byte[] bytes, int at) {
+  public static int getInt(byte[] bytes, int at) {
     return (int) INTS.get(bytes, at);
   }
 
-  static long getLong(byte[] bytes, int at) {
+  public static long getLong(byte[] bytes, int at) {
     return (long) LONGS.get(bytes, at);
   }
 
-  static int getUnsignedShort(byte[] bytes, int at) {
+  public static int getUnsignedShort(byte[] bytes, int at) {
     return (short) SHORTS.get(bytes, at) & 0xFFFF;
   }
 
-  static void putInt(byte[] bytes, int at, int value) {
+  public static void putInt(byte[] bytes, int at, int value) {
     INTS.set(bytes, at, value);
   }
 
-  static void putLong(byte[] bytes, int at, long value) {
+  public static void putLong(byte[] bytes, int at, long value) {
     LONGS.set(bytes, at, value);
   }
 }
