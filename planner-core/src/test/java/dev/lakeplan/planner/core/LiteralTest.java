@@ -8,11 +8,16 @@ import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.ScanPlan;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import org.apache.iceberg.DataFiles;
+import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -111,6 +116,45 @@ class LiteralTest extends PlannerTestBase {
     assertThatThrownBy(() -> plan(filter))
         .isInstanceOf(InvalidScanException.class)
         .hasMessageContaining(cause);
+  }
+
+  @Test
+  void otherClientsKeepTheFilesThatTheirOwnOrderWouldMatch() {
+    Schema schema =
+        new Schema(
+            Types.NestedField.optional(1, "d", Types.DoubleType.get()),
+            Types.NestedField.optional(2, "u", Types.UUIDType.get()));
+    use(new Fixture(folder, 2, schema, PartitionSpec.unpartitioned()));
+    Map<Integer, ByteBuffer> bounds =
+        Map.of(
+            1,
+            Conversions.toByteBuffer(Types.DoubleType.get(), -0.0),
+            2,
+            Conversions.toByteBuffer(Types.UUIDType.get(), new UUID(-1, 0)));
+    Metrics metrics = new Metrics(1L, null, null, null, null, bounds, bounds);
+    table
+        .newAppend()
+        .appendFile(
+            DataFiles.builder(table.spec())
+                .withPath("/f.parquet")
+                .withFileSizeInBytes(1)
+                .withMetrics(metrics)
+                .build())
+        .commit();
+    for (String filter :
+        List.of(
+            "'eq','term':'d','value':0.0",
+            "'gt-eq','term':'d','value':0",
+            "'gt','term':'u','value':'" + new UUID(1, 0) + "'")) {
+      assertThat(post(Client.REST, "{'filter':{'type':" + filter + "}}").tasks())
+          .as(filter)
+          .hasSize(1);
+      assertThat(post(Client.JAVA, "{'filter':{'type':" + filter + "}}").tasks())
+          .as(filter)
+          .isEmpty();
+    }
+    assertThat(post(Client.REST, "{'filter':{'type':'gt','term':'d','value':0.0}}").tasks())
+        .isEmpty();
   }
 
   @Test

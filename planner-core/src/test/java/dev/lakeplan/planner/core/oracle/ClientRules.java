@@ -1,8 +1,10 @@
 package dev.lakeplan.planner.core.oracle;
 
 import dev.lakeplan.planner.Client;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
@@ -102,12 +104,57 @@ record ClientRules(History history, Scan scan, Client client) {
    */
   Expression widestReading() {
     Expression meant = scan.filter().meant();
+    if (client == Client.REST
+        && Predicates.in(meant).stream().anyMatch(this::dependsOnJavasOrder)) {
+      return Predicates.replace(
+          Expressions.rewriteNot(meant),
+          predicate -> dependsOnJavasOrder(predicate) ? inAnyOrder(predicate) : predicate);
+    }
     if (!client.isJava() || Predicates.in(meant).stream().noneMatch(this::hasTwoReadings)) {
       return meant;
     }
     return Predicates.replace(
         Expressions.rewriteNot(meant),
         predicate -> hasTwoReadings(predicate) ? eitherReading(predicate) : predicate);
+  }
+
+  /** Other clients may order UUIDs by their bytes, and hold the two zeros equal. */
+  private boolean dependsOnJavasOrder(UnboundPredicate<?> predicate) {
+    return isUuidRange(predicate)
+        || Predicates.literalsOf(predicate).stream()
+            .anyMatch(literal -> isZero(predicate, literal));
+  }
+
+  private boolean isUuidRange(UnboundPredicate<?> predicate) {
+    return Predicates.typeOf(predicate, scan.schema()).typeId() == Type.TypeID.UUID
+        && Set.of(Operation.LT, Operation.LT_EQ, Operation.GT, Operation.GT_EQ)
+            .contains(predicate.op());
+  }
+
+  private boolean isZero(UnboundPredicate<?> predicate, Literal<?> literal) {
+    Type.TypeID type = Predicates.typeOf(predicate, scan.schema()).typeId();
+    return (type == Type.TypeID.FLOAT || type == Type.TypeID.DOUBLE)
+        && ((Number) literal.value()).doubleValue() == 0;
+  }
+
+  private Expression inAnyOrder(UnboundPredicate<?> predicate) {
+    if (isUuidRange(predicate)) {
+      return Expressions.alwaysTrue();
+    }
+    boolean single = Predicates.typeOf(predicate, scan.schema()).typeId() == Type.TypeID.FLOAT;
+    Object negative = single ? (Object) (-0f) : (Object) (-0d);
+    Object positive = single ? (Object) 0f : (Object) 0d;
+    List<Object> values = new ArrayList<>(List.of(negative, positive));
+    predicate.literals().forEach(literal -> values.add(literal.value()));
+    return switch (predicate.op()) {
+      case EQ, IN ->
+          predicate.literals().stream().distinct().count() > 200
+              ? predicate
+              : Predicates.of(Operation.IN, predicate.term(), values);
+      case GT_EQ -> Predicates.of(predicate.op(), predicate.term(), List.of(negative));
+      case LT_EQ -> Predicates.of(predicate.op(), predicate.term(), List.of(positive));
+      default -> predicate;
+    };
   }
 
   /** The client would fold the residual by one reading, which for a rewrite may be to false. */

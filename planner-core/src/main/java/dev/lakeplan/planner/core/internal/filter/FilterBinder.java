@@ -209,7 +209,7 @@ public final class FilterBinder {
   private Condition leaf(Term term, Operation op, List<Object> literals) {
     Expression bound = term.predicate(op, literals).bind(columns.schema().asStruct(), true);
     return bound instanceof BoundPredicate<?> predicate
-        ? new Leaf(term, predicate, client.isJava())
+        ? new Leaf(term, predicate, client)
         : Condition.Constant.of(bound.op() == Operation.TRUE);
   }
 }

@@ -84,7 +84,7 @@ public final class PartitionMatches {
           projection(leaf)
               .necessary()
               .forEach(test -> test.comparison().narrow(keys(test), tuples));
-          if (leaf.hasTwoReadings() && !Arrays.equals(tuples, certain(leaf))) {
+          if (client.isJava() && leaf.hasTwoReadings() && !Arrays.equals(tuples, certain(leaf))) {
             throw undecided(leaf);
           }
           return tuples;
@@ -109,10 +109,12 @@ public final class PartitionMatches {
           for (FieldTest test : projection(leaf).sufficient()) {
             long[] passing = Bits.all(partitions.size());
             test.comparison().narrow(keys(test), passing);
-            // In Iceberg null is less than 5, and in SQL it is not. Other clients judge for
-            // themselves.
+            // In Iceberg null is less than 5 and NaN greater. Other clients judge for themselves.
             if (client == Client.REST && leaf.op() != Operation.IS_NULL) {
-              Bits.retain(passing, keys(test)::has);
+              Keys values = keys(test);
+              boolean compares = !leaf.values().isEmpty();
+              Bits.retain(
+                  passing, tuple -> values.has(tuple) && !(compares && values.isNaN(tuple)));
             }
             Bits.or(tuples, passing);
           }
