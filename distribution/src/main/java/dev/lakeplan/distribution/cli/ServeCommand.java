@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.cli;
 
+import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.distribution.assembly.Assembly;
@@ -86,12 +87,14 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
-    try (Assembly assembly = new Assembly(settings)) {
+    CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);
+try (Assembly assembly = new Assembly(settings)) {
       HttpServer server = assembly.get(HttpServer.class);
       if (demo) {
         DemoTable.ensureIn(assembly.get(Warehouse.class));
       }
       server.start();
+rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
       if (!InetAddress.getByName(settings.server().host()).isLoopbackAddress()) {
         LOG.warn("There is no authentication: whoever can reach this port can change every table");

@@ -46,16 +46,14 @@ public final class BytesVector extends ColumnVector {
 
   private void copy(byte[] source, int from, int start, int length) {
     if (length + SHORT_VALUE > data.length - start) {
-      data =
-          Arrays.copyOf(
-              data, Math.max(Math.addExact(start, length + SHORT_VALUE), data.length * 2));
+      data = Arrays.copyOf(data, grown(data.length, Math.addExact(start, length + SHORT_VALUE)));
     }
     System.arraycopy(source, from, data, start, length);
   }
 
   private void prepare(int row) {
     if (row + 1 >= offsets.length) {
-      offsets = Arrays.copyOf(offsets, Math.max(row + 2, offsets.length * 2));
+      offsets = Arrays.copyOf(offsets, grown(offsets.length, row + 2));
     }
     if (row > size) {
       Arrays.fill(offsets, size + 1, row + 1, offsets[size]);

@@ -30,6 +30,15 @@ public abstract sealed class ColumnVector permits LongVector, BytesVector {
     gaps.clear();
   }
 
+  /**
+   * The next capacity. It avoids powers of two: a decoder fills a hundred arrays in step, and at
+   * such distances from each other they would compete for the same few lines of the processor's
+   * cache.
+   */
+  static int grown(int capacity, int needed) {
+    return Math.max(needed, capacity * 2 + 9);
+  }
+
   /** Makes {@code row} the next to be written. A row that is set twice keeps its last value. */
   final void moveTo(int row) {
     if (row > size) {

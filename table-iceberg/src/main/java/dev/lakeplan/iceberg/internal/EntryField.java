@@ -42,6 +42,8 @@ public enum EntryField {
     FILE
   }
 
+  static final int MAX_ID = 145;
+
   final int id;
   final Shape shape;
 

@@ -23,7 +23,7 @@ public final class LongVector extends ColumnVector {
   private void prepare(int row) {
     moveTo(row);
     if (row >= values.length) {
-      values = Arrays.copyOf(values, Math.max(row + 1, values.length * 2));
+      values = Arrays.copyOf(values, grown(values.length, row + 1));
     }
   }
 }

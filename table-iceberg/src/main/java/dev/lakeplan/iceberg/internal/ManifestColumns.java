@@ -2,9 +2,8 @@ package dev.lakeplan.iceberg.internal;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.EnumMap;
 import java.util.List;
-import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A manifest's entries as columns, exactly as written: nothing is inherited from the manifest list.
@@ -19,7 +18,7 @@ public final class ManifestColumns {
           EntryField.RECORD_COUNT,
           EntryField.FILE_SIZE);
 
-  private final Map<EntryField, ColumnVector> vectors = new EnumMap<>(EntryField.class);
+  private final @Nullable ColumnVector[] vectors = new ColumnVector[EntryField.MAX_ID + 1];
   private final PartitionDictionary partitions = new PartitionDictionary();
   private final StatsTable stats = new StatsTable();
   int size;
@@ -27,8 +26,8 @@ public final class ManifestColumns {
   ManifestColumns() {
     for (EntryField field : EntryField.values()) {
       switch (field.shape) {
-        case NUMBER, PARTITION -> vectors.put(field, new LongVector());
-        case BYTES, NUMBERS -> vectors.put(field, new BytesVector());
+        case NUMBER, PARTITION -> vectors[field.id] = new LongVector();
+        case BYTES, NUMBERS -> vectors[field.id] = new BytesVector();
         case COUNTS, BOUNDS, FILE -> {}
       }
     }
@@ -61,12 +60,16 @@ public final class ManifestColumns {
 
   /** A field of either kind. */
   public ColumnVector vector(EntryField field) {
-    return requireNonNull(vectors.get(field));
+    return requireNonNull(vectors[field.id]);
   }
 
   void reset(List<AvroField> partitionFields, boolean fixedHasLength) {
     size = 0;
-    vectors.values().forEach(ColumnVector::clear);
+    for (ColumnVector vector : vectors) {
+      if (vector != null) {
+        vector.clear();
+      }
+    }
     partitions.reset(partitionFields, fixedHasLength);
     stats.clear();
   }
