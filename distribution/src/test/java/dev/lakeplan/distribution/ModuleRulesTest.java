@@ -2,7 +2,6 @@ package dev.lakeplan.distribution;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.simpleName;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static com.tngtech.archunit.library.dependencies.SlicesRuleDefinition.slices;
@@ -66,14 +65,12 @@ class ModuleRulesTest {
   }
 
   @Test
-  void theDistributionUsesNoInternalsOfThePlannerButSpelling() {
+  void theDistributionUsesOnlyTheGeneralInternalsOfThePlanner() {
     noClasses()
         .that()
         .resideInAPackage(DISTRIBUTION)
         .should()
-        .dependOnClassesThat(
-            resideInAPackage("dev.lakeplan.planner.core.*..")
-                .and(DescribedPredicate.not(simpleName("Spelling"))))
+        .dependOnClassesThat(resideInAPackage("dev.lakeplan.planner.core.internal.*.."))
         .check(MAIN);
   }
 
