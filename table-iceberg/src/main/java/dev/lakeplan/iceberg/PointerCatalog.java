@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -15,8 +16,11 @@ import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
+import org.apache.iceberg.view.View;
+import org.apache.iceberg.view.ViewMetadataParser;
 
 /**
  * Iceberg's JDBC catalog, with a way to read a table that costs one query while it is unchanged.
@@ -27,7 +31,7 @@ final class PointerCatalog extends JdbcCatalog {
       """
       SELECT metadata_location FROM iceberg_tables
       WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?
-        AND (iceberg_type = 'TABLE' OR iceberg_type IS NULL)""";
+        AND COALESCE(iceberg_type, 'TABLE') = ?""";
 
   private final CatalogDatabase database;
   private final FileIO io;
@@ -80,8 +84,14 @@ final class PointerCatalog extends JdbcCatalog {
     return super.loadTable(table);
   }
 
+  @Override
+  public View loadView(TableIdentifier view) {
+    pointer(view, "VIEW").ifPresent(location -> parse(location, ViewMetadataParser::read));
+    return super.loadView(view);
+  }
+
   private Optional<TableMetadata> metadata(TableIdentifier table) {
-    Optional<String> pointer = pointer(table);
+    Optional<String> pointer = pointer(table, "TABLE");
     if (pointer.isEmpty()) {
       parsed.invalidate(table);
       return Optional.empty();
@@ -95,26 +105,30 @@ final class PointerCatalog extends JdbcCatalog {
         parsed
             .asMap()
             .compute(
-                table, (key, old) -> old != null && isAt(old, location) ? old : parse(location)));
+                table,
+                (key, old) ->
+                    old != null && isAt(old, location)
+                        ? old
+                        : parse(location, TableMetadataParser::read)));
   }
 
   private static boolean isAt(TableMetadata metadata, String location) {
     return location.equals(metadata.metadataFileLocation());
   }
 
-  private TableMetadata parse(String location) {
+  private <T> T parse(String location, Function<InputFile, T> parser) {
     try {
-      return TableMetadataParser.read(io, location);
+      return parser.apply(io.newInputFile(location));
     } catch (IllegalArgumentException | UncheckedIOException e) {
       Throwable reason =
           e instanceof UncheckedIOException && e.getCause() != null ? e.getCause() : e;
       throw new UncheckedIOException(
-          "Cannot read table metadata " + location + ": " + reason.getMessage(),
+          "Cannot read the metadata file " + location + ": " + reason.getMessage(),
           reason instanceof IOException failure ? failure : new IOException(reason));
     }
   }
 
-  private Optional<String> pointer(TableIdentifier table) {
+  private Optional<String> pointer(TableIdentifier table, String type) {
     return database.run(
         "look up a table",
         connection -> {
@@ -122,6 +136,7 @@ final class PointerCatalog extends JdbcCatalog {
             query.setString(1, NAME);
             query.setString(2, String.join(".", table.namespace().levels()));
             query.setString(3, table.name());
+            query.setString(4, type);
             try (ResultSet row = query.executeQuery()) {
               return row.next() ? Optional.ofNullable(row.getString(1)) : Optional.empty();
             }

@@ -27,6 +27,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.BaseView;
+import org.apache.iceberg.view.View;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -86,6 +88,22 @@ class WarehouseTest {
     assertThatThrownBy(() -> warehouse.tables().loadTable(TABLE))
         .hasMessageContainingAll(location, "version 9");
     assertThat(warehouse.tables().dropTable(TABLE, false)).isTrue();
+  }
+
+  @Test
+  void aDamagedViewFailsWithItsName() throws IOException {
+    View view =
+        warehouse
+            .views()
+            .buildView(TABLE)
+            .withSchema(SCHEMA)
+            .withDefaultNamespace(TABLE.namespace())
+            .withQuery("spark", "select 1")
+            .create();
+    String location = ((BaseView) view).operations().current().metadataFileLocation();
+    Files.writeString(Path.of(Location.of(location).path()), "{");
+    assertThatThrownBy(() -> warehouse.views().loadView(TABLE))
+        .hasMessageContaining("Cannot read the metadata file " + location);
   }
 
   @Test

@@ -34,7 +34,9 @@ import org.apache.iceberg.types.Types;
  */
 final class Rehearsal {
   private static final Schema SCHEMA =
-      new Schema(Types.NestedField.required(1, "id", Types.LongType.get()), Types.NestedField.required(2, "at", Types.TimestampType.withZone()));
+      new Schema(
+          Types.NestedField.required(1, "id", Types.LongType.get()),
+          Types.NestedField.required(2, "at", Types.TimestampType.withZone()));
 
   private static final String REQUEST =
       """
@@ -48,16 +50,22 @@ final class Rehearsal {
     try (InMemoryCatalog catalog = new InMemoryCatalog();
         ScanPlanner planner = new ColumnarPlanner(PlannerConfig.defaults().withBatchSize(1))) {
       Table table = table(catalog);
-      ScanPlan plan = planner.plan(table, RestRequests.scan(REQUEST.getBytes(UTF_8), table, Client.JAVA).build());
+      ScanPlan plan =
+          planner.plan(
+              table, RestRequests.scan(REQUEST.getBytes(UTF_8), table, Client.JAVA).build());
       plan.writeJson(OutputStream.nullOutputStream());
-      planner.fetch(table, plan.planTasks().get(0), Client.JAVA).writeJson(OutputStream.nullOutputStream());
+      planner
+          .fetch(table, plan.planTasks().get(0), Client.JAVA)
+          .writeJson(OutputStream.nullOutputStream());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
   private static Table table(InMemoryCatalog catalog) {
-    catalog.initialize("rehearsal", Map.of(CatalogProperties.METRICS_REPORTER_IMPL, InMemoryMetricsReporter.class.getName()));
+    catalog.initialize(
+        "rehearsal",
+        Map.of(CatalogProperties.METRICS_REPORTER_IMPL, InMemoryMetricsReporter.class.getName()));
     catalog.createNamespace(Namespace.of("db"));
     PartitionSpec spec = PartitionSpec.builderFor(SCHEMA).day("at").build();
     Table table = catalog.createTable(TableIdentifier.of("db", "t"), SCHEMA, spec);
@@ -69,7 +77,8 @@ final class Rehearsal {
               .withPath(name)
               .withPartitionPath("at_day=1970-01-01")
               .withFileSizeInBytes(1)
-              .withMetrics(new Metrics(1L, null, Map.of(1, 1L), Map.of(1, 0L), null, bounds, bounds))
+              .withMetrics(
+                  new Metrics(1L, null, Map.of(1, 1L), Map.of(1, 0L), null, bounds, bounds))
               .build());
     }
     append.commit();

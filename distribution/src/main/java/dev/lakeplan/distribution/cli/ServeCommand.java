@@ -1,6 +1,5 @@
 package dev.lakeplan.distribution.cli;
 
-import java.util.concurrent.CompletableFuture;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.distribution.assembly.Assembly;
@@ -12,6 +11,7 @@ import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -88,13 +88,13 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
     CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);
-try (Assembly assembly = new Assembly(settings)) {
+    try (Assembly assembly = new Assembly(settings)) {
       HttpServer server = assembly.get(HttpServer.class);
       if (demo) {
         DemoTable.ensureIn(assembly.get(Warehouse.class));
       }
       server.start();
-rehearsal.join();
+      rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
       if (!InetAddress.getByName(settings.server().host()).isLoopbackAddress()) {
         LOG.warn("There is no authentication: whoever can reach this port can change every table");

@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.rest;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakeplan.distribution.server.Call;
 import java.util.Arrays;
 import java.util.List;
@@ -21,6 +23,10 @@ import org.apache.iceberg.exceptions.NoSuchViewException;
 final class Names {
   private static final String SEPARATOR = "\u001f";
   private static final Pattern DOT_SEGMENT = Pattern.compile("(^|/)\\.\\.?(/|$)");
+
+  /** A name becomes a folder's, perhaps with a suffix of 33, and file systems stop at 255. */
+  private static final int MAX_NAME_BYTES = 220;
+
   private static final Pattern CONTROL = Pattern.compile("\\p{Cntrl}");
 
   private Names() {}
@@ -79,6 +85,9 @@ final class Names {
   private static void checkPart(String name) {
     if (name.isEmpty() || CONTROL.matcher(name).find()) {
       throw new BadRequestException("A name cannot be empty or hold a control character");
+    }
+    if (name.getBytes(UTF_8).length > MAX_NAME_BYTES) {
+      throw new BadRequestException("A name cannot be longer than %d bytes", MAX_NAME_BYTES);
     }
     if (DOT_SEGMENT.matcher(name).find()) {
       throw new ForbiddenException(

@@ -6,6 +6,7 @@ import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
@@ -95,7 +96,7 @@ final class Dispatcher extends Handler.Abstract {
   /** The route has acted, and may have committed. Only the planner can still blame the request. */
   private static ErrorModel failureInBody(Exception failure) {
     ErrorModel error = ErrorModel.of(failure);
-    return failure instanceof PlanningException
+    return failure instanceof PlanningException || failure instanceof ServiceUnavailableException
         ? error
         : new ErrorModel(500, error.type(), error.message());
   }

@@ -18,6 +18,7 @@ import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.responses.ErrorResponse;
@@ -48,7 +49,8 @@ record ErrorModel(int code, String type, String message) {
           Map.entry(AlreadyExistsException.class, 409),
           Map.entry(CommitFailedException.class, 409),
           Map.entry(NamespaceNotEmptyException.class, 409),
-          Map.entry(UnprocessableEntityException.class, 422));
+          Map.entry(UnprocessableEntityException.class, 422),
+          Map.entry(ServiceUnavailableException.class, 503));
 
   static ErrorModel of(Throwable failure) {
     String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());

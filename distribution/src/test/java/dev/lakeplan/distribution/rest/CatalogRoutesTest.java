@@ -198,6 +198,12 @@ class CatalogRoutesTest {
   }
 
   @Test
+  void aNameThatNoFolderCouldHaveIsRefused() {
+    http.post("/v1/namespaces", "{'namespace': ['%s']}", "é".repeat(111))
+        .assertError(400, "220 bytes");
+  }
+
+  @Test
   void listingsArePagedOnRequest() {
     List.of("a", "b", "c").forEach(name -> Fixtures.table(server.warehouse(), name, 2));
 

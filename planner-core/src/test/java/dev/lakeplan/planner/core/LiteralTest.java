@@ -158,6 +158,13 @@ class LiteralTest extends PlannerTestBase {
   }
 
   @Test
+  void aHugeDecimalIsNeverExpanded() throws IOException {
+    assertThat(residual(plan("m < '1e999' and m > '-1e999'"))).isEqualTo("true");
+    assertThatThrownBy(() -> plan("m = '" + "9".repeat(1_000_000) + "'"))
+        .hasMessageContaining("more than 100 characters");
+  }
+
+  @Test
   void aNumberForNanosecondsIsTakenOnlyWhereItCanMeanNothingElse() throws IOException {
     assertThat(
             residual(

@@ -170,6 +170,22 @@ class PlanTaskTest extends PlannerTestBase {
   }
 
   @Test
+  void aJavaClientIsRefusedAPartitionColumnThatWasDroppedUnderIt() {
+    fixture.append(150, "eu");
+    table.updateSpec().removeField("region").commit();
+    PlanTask withRegion = post(Client.JAVA, "{'select':['id','region']}").planTasks().get(0);
+    PlanTask without = post(Client.JAVA, "{'select':['id']}").planTasks().get(0);
+    assertThat(planner.fetch(table, withRegion, Client.JAVA).tasks()).hasSize(50);
+    table.updateSchema().deleteColumn("region").commit();
+
+    assertThat(planner.fetch(table, without, Client.JAVA).tasks()).hasSize(50);
+    assertThatThrownBy(() -> planner.fetch(table, withRegion, Client.JAVA))
+        .hasMessageContaining("dropped partition column 'region'");
+    assertThatThrownBy(() -> post(Client.JAVA, "{'select':['id','region']}"))
+        .hasMessageContaining("dropped partition column 'region'");
+  }
+
+  @Test
   void aPlanIdReplaysItsSnapshot() {
     fixture.append(5, "eu");
     String id = plan("id < 25 or id > 1000").id();

@@ -166,6 +166,19 @@ class ScanRequestTest extends PlannerTestBase {
   }
 
   @Test
+  void aJavaClientMayUseTodaysNamesOnAPinnedSnapshotThatACommitHasOvertaken() {
+    fixture.append(2, "eu");
+    String request =
+        "{'snapshot-id':%d,'use-snapshot-schema':true,'filter':{'type':'lt','term':'key','value':5}}"
+            .formatted(table.currentSnapshot().snapshotId());
+    table.updateSchema().renameColumn("id", "key").commit();
+    fixture.append(1, "eu");
+    assertThat(Fixture.numbers(post(Client.JAVA, request).tasks())).containsExactly(0);
+    assertThatThrownBy(() -> post(Client.REST, request))
+        .hasMessageContaining("Unknown column 'key'");
+  }
+
+  @Test
   void limitsAreNamed() {
     String values =
         LongStream.rangeClosed(0, ScanLimits.MAX_FILTER_VALUES)

@@ -106,6 +106,7 @@ class UnplannableTest extends PlannerTestBase {
                 new ByteArrayInputStream(Files.readAllBytes(list)), new GenericDatumReader<>());
         DataFileWriter<GenericRecord> out =
             new DataFileWriter<>(new GenericDatumWriter<GenericRecord>())
+                .setSyncInterval(16_000)
                 .create(in.getSchema(), list.toFile())) {
       for (GenericRecord manifest : in) {
         edit.accept(manifest);
@@ -129,6 +130,18 @@ class UnplannableTest extends PlannerTestBase {
     }
     Damage.CUT_BEFORE_THE_LAST_BLOCK.applyTo(manifest);
     assertUnreadable(manifest);
+  }
+
+  @Test
+  void aListWithSmallerBlocksThanJavasIsCheckedToo() throws IOException {
+    fixture.append(1, "a".repeat(9_000));
+    fixture.append(1, "b".repeat(9_000));
+    editManifestList(listed -> {});
+    assertThat(planner.explain(table, EVERYTHING).total().files()).isEqualTo(2);
+    fixture.append(1, "c".repeat(9_000));
+    editManifestList(listed -> {});
+    Damage.CUT_BEFORE_THE_LAST_BLOCK.applyTo(table.currentSnapshot().manifestListLocation());
+    assertUnreadable(table.currentSnapshot().manifestListLocation());
   }
 
   @Test

@@ -18,7 +18,10 @@ import org.jspecify.annotations.Nullable;
 /** Decodes a manifest list, and notices when one was cut short. */
 public final class ManifestListDecoder {
   /** The size at which Avro's Java writer ends a block. */
-  private static final int FULL_BLOCK_BYTES = 64_000;
+  private static final int JAVA_BLOCK_BYTES = 64_000;
+
+  /** The least size at which other writers end a block by default. */
+  private static final int OTHER_BLOCK_BYTES = 16_000;
 
   private static final int FIRST_FIELD_ID = 500;
   private static final int FIELD_IDS = 21;
@@ -52,7 +55,9 @@ public final class ManifestListDecoder {
     List<ListedManifest> manifests = new ArrayList<>();
     boolean mayGoOn = true;
     while (file.nextBlock()) {
-      mayGoOn = file.records().remaining() >= FULL_BLOCK_BYTES;
+      mayGoOn =
+          file.records().remaining()
+              >= (file.isByIcebergJava() ? JAVA_BLOCK_BYTES : OTHER_BLOCK_BYTES);
       for (int i = file.recordCount(); i > 0; i--) {
         manifests.add(manifest(readRecord(schema, file.records())));
       }

@@ -42,6 +42,9 @@ public final class MemoryBudget {
   /** Borrows bytes; empty if they did not come free in time. */
   public Optional<Lease> borrow(long bytes, Duration patience) {
     int kib = kib(bytes);
+    if (kib == 0) {
+      return Optional.of(Lease.NONE);
+    }
     try {
       return freeKib.tryAcquire(kib, patience.toMillis(), TimeUnit.MILLISECONDS)
           ? Optional.of(() -> freeKib.release(kib))

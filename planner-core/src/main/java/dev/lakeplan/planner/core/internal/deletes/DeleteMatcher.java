@@ -94,7 +94,12 @@ public final class DeleteMatcher {
         addScoped(deletes, inPartition, data, entry, hasVector);
         addScoped(deletes, deletes.inScope(List.of()), data, entry, hasVector);
       }
-      attached[i] = count == 0 ? NO_DELETES : Arrays.copyOf(found, count);
+      // Neighbours often have the same thousands of equality deletes, and then share one array.
+      int[] before = i == 0 || count == 0 ? NO_DELETES : attached[i - 1];
+      attached[i] =
+          Arrays.equals(before, 0, before.length, found, 0, count)
+              ? before
+              : Arrays.copyOf(found, count);
     }
     return attached;
   }

@@ -4,6 +4,7 @@ import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.core.internal.filter.Coercion.Between;
 import dev.lakeplan.planner.core.internal.filter.Coercion.Exact;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.math.RoundingMode;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -33,6 +34,8 @@ import org.apache.iceberg.util.DateTimeUtil;
  */
 final class Literals {
   private static final int MAX_EXPONENT = 1_000;
+  private static final int MAX_DECIMAL_CHARS = 100;
+  private static final BigInteger LARGEST_UNSCALED = BigInteger.TEN.pow(38);
   private static final int EXACT_DOUBLE_DIGITS = 15;
   private static final Pattern DECIMAL_TEXT =
       Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
@@ -139,11 +142,18 @@ final class Literals {
   }
 
   private static Coercion decimal(Object value, int scale, Client client) {
+    if (value instanceof CharSequence text && text.length() > MAX_DECIMAL_CHARS) {
+      throw new IllegalArgumentException("it has more than " + MAX_DECIMAL_CHARS + " characters");
+    }
     BigDecimal number;
     try {
       number = number(value instanceof CharSequence text ? new BigDecimal(text.toString()) : value);
     } catch (NumberFormatException e) {
       throw new IllegalArgumentException("it is no number", e);
+    }
+    BigDecimal most = new BigDecimal(LARGEST_UNSCALED, scale);
+    if (number.abs().compareTo(most) > 0) {
+      return number.signum() > 0 ? new Between(most, null) : new Between(null, most.negate());
     }
     if (value instanceof Double || value instanceof Float) {
       if (client != Client.REST) {

@@ -8,10 +8,14 @@ import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.column.ByteSink;
 import java.util.Arrays;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.function.Function;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.io.FileIO;
 
 /**
@@ -19,16 +23,24 @@ import org.apache.iceberg.io.FileIO;
  * only one per core is decoded, and the memory of all together is bounded.
  */
 final class IndexBuilder {
-  /** The heap that a manifest needs as bytes, columns and image, per byte of its file. */
+  /** The heap that a manifest needs as columns and image, per byte of its file, at the least. */
   private static final int EXPANSION = 8;
 
-  /** A workspace that grew for a larger manifest than this is not kept. */
-  private static final int MAX_KEPT_IMAGE_BYTES = 16 << 20;
+  /** The same per entry and column, for a manifest whose statistics compress to nearly nothing. */
+  private static final int BYTES_PER_CELL = 96;
+
+  /** The heap that a manifest list needs, per byte of its file. */
+  private static final int LIST_EXPANSION = 64;
+
+  /** A workspace that has grown beyond this is not kept. */
+  private static final long MAX_KEPT_BYTES = 32 << 20;
 
   private record Workspace(ManifestDecoder decoder, ByteSink image) {}
 
   private final Optional<IndexFolder> folder;
-  private final MemoryBudget memory = new MemoryBudget(5);
+  private final MemoryBudget fetching = new MemoryBudget(16);
+  private final MemoryBudget decoding = new MemoryBudget(6);
+  private final MemoryBudget lists = new MemoryBudget(16);
   private final Semaphore cores;
   private final Deque<Workspace> idle = new ConcurrentLinkedDeque<>();
 
@@ -49,16 +61,32 @@ final class IndexBuilder {
    */
   StoredIndex build(Manifest manifest, FileIO io, boolean inMemory) {
     ListedManifest listed = manifest.listed();
-    try (MemoryBudget.Lease lease = memory.borrow(listed.length() * EXPANSION)) {
+    try (MemoryBudget.Lease lease = fetching.borrow(listed.length())) {
       return MetadataFiles.naming(
           listed.path(),
           () -> index(manifest, MetadataFiles.read(io, listed.path(), listed.length()), inMemory));
     }
   }
 
+  /** Reads a manifest list, and makes something of it while its memory is still accounted for. */
+  <T> T readList(
+      TableMetadata table, Snapshot snapshot, FileIO io, Function<List<ListedManifest>, T> use) {
+    byte[] file = MetadataFiles.fetchList(snapshot, io);
+    // A small list must not queue behind the manifests of another table's first plan.
+    try (MemoryBudget.Lease lease = lists.borrow((long) file.length * LIST_EXPANSION)) {
+      return use.apply(MetadataFiles.decodeList(table, snapshot, io, file));
+    }
+  }
+
+  private static long workingBytes(int fileBytes, long entries, int columns) {
+    return Math.max((long) fileBytes * EXPANSION, entries * columns * BYTES_PER_CELL);
+  }
+
   private StoredIndex index(Manifest manifest, byte[] file, boolean inMemory) {
     cores.acquireUninterruptibly();
-    try {
+    try (MemoryBudget.Lease lease =
+        decoding.borrow(
+            workingBytes(file.length, manifest.listed().entries(), manifest.tableColumns()))) {
       Workspace workspace =
           Objects.requireNonNullElseGet(
               idle.poll(), () -> new Workspace(new ManifestDecoder(), new ByteSink()));
@@ -74,7 +102,8 @@ final class IndexBuilder {
                   () ->
                       StoredIndex.inMemory(
                           Arrays.copyOf(image.bytes(), image.size()), image.size(), manifest.id()));
-      if (image.size() <= MAX_KEPT_IMAGE_BYTES) {
+      if (workingBytes(file.length, columns.size(), columns.stats().columns().size())
+          <= MAX_KEPT_BYTES) {
         idle.push(workspace);
       }
       return stored;

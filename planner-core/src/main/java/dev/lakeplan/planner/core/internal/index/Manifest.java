@@ -2,15 +2,25 @@ package dev.lakeplan.planner.core.internal.index;
 
 import dev.lakeplan.iceberg.internal.ListedManifest;
 import java.util.function.Function;
+import org.apache.iceberg.TableMetadata;
 
 /** A manifest of one table, as one snapshot lists it. */
 public final class Manifest {
   private final String id;
   private final ListedManifest listed;
+  private final int tableColumns;
   private final ResidentParts parts;
 
-  Manifest(String tableId, ListedManifest listed, Function<String, ResidentParts> residents) {
-    this.id = tableId + " " + listed.snapshotId() + " " + listed.length() + " " + listed.path();
+  Manifest(TableMetadata table, ListedManifest listed, Function<String, ResidentParts> residents) {
+    this.tableColumns = table.lastColumnId();
+    this.id =
+        MetadataFiles.tableId(table)
+            + " "
+            + listed.snapshotId()
+            + " "
+            + listed.length()
+            + " "
+            + listed.path();
     this.listed = listed;
     this.parts = residents.apply(id);
   }
@@ -29,6 +39,11 @@ public final class Manifest {
 
   public String path() {
     return listed.path();
+  }
+
+  /** The most columns that an entry can have statistics for. */
+  int tableColumns() {
+    return tableColumns;
   }
 
   ResidentParts parts() {

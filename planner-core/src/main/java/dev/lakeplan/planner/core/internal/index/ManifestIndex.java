@@ -2,8 +2,10 @@ package dev.lakeplan.planner.core.internal.index;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Iterator;
@@ -15,8 +17,10 @@ import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
@@ -46,6 +50,8 @@ public final class ManifestIndex implements AutoCloseable {
 
   /** Four counts, and two bounds of the default length. */
   private static final int STATS_BYTES_PER_ENTRY = 48;
+
+  private static final Duration STATS_PATIENCE = Duration.ofSeconds(10);
 
   private record ImageKey(String manifestId) {}
 
@@ -85,24 +91,38 @@ public final class ManifestIndex implements AutoCloseable {
     return heap;
   }
 
-  /** Reads a snapshot's manifest list from storage. */
-  public ManifestList readList(TableMetadata table, Snapshot snapshot, FileIO io) {
-    String tableId = MetadataFiles.tableId(table);
-    return new ManifestList(
-        MetadataFiles.listOf(table, snapshot, io).stream()
-            .map(listed -> new Manifest(tableId, listed, this::residentParts))
-            .toList());
+  /** Reads a snapshot's manifest list from storage, and keeps the manifests that are wanted. */
+  public ManifestList readList(
+      TableMetadata table, Snapshot snapshot, FileIO io, Predicate<ListedManifest> wanted) {
+    return builder.readList(
+        table,
+        snapshot,
+        io,
+        all ->
+            new ManifestList(
+                all.stream()
+                    .filter(wanted)
+                    .map(listed -> new Manifest(table, listed, this::residentParts))
+                    .toList()));
   }
 
   private ResidentParts residentParts(String manifestId) {
     return residents.get(manifestId, id -> new ResidentParts(id, heap));
   }
 
-  /** Makes room for holding the statistics of so many columns of a manifest at once. */
-  public MemoryBudget.Lease holdStats(IndexedManifest manifest, int columns) {
-    return columns == 0
-        ? MemoryBudget.Lease.NONE
-        : statsMemory.borrow((long) manifest.entries().size() * columns * STATS_BYTES_PER_ENTRY);
+  /**
+   * Makes room for holding statistics while a page is written.
+   *
+   * @param cells the entries of a manifest, times the columns
+   * @throws ServiceUnavailableException if clients that read slowly hold the room for too long
+   */
+  public MemoryBudget.Lease holdStats(long cells) {
+    return statsMemory
+        .borrow(cells * STATS_BYTES_PER_ENTRY, STATS_PATIENCE)
+        .orElseThrow(
+            () ->
+                new ServiceUnavailableException(
+                    "The planner has no memory free for statistics. Try again"));
   }
 
   /** A view of one manifest, for one thread. It loads what it is asked for. */

@@ -24,18 +24,25 @@ public final class MetadataFiles {
 
   private MetadataFiles() {}
 
-  /** Reads a snapshot's manifests from storage. */
-  static List<ListedManifest> listOf(TableMetadata table, Snapshot snapshot, FileIO io) {
+  /** The bytes of a snapshot's manifest list; none if it has no list. */
+  static byte[] fetchList(Snapshot snapshot, FileIO io) {
     String location = snapshot.manifestListLocation();
     if (snapshot.keyId() != null) {
       throw new UnsupportedScanException(
           "Cannot plan snapshot " + snapshot.snapshotId() + ": its manifest list is encrypted");
     }
+    return location == null ? new byte[0] : naming(location, () -> read(io, location, 0));
+  }
+
+  /** A snapshot's manifests, if all can be planned. */
+  static List<ListedManifest> decodeList(
+      TableMetadata table, Snapshot snapshot, FileIO io, byte[] file) {
+    String location = snapshot.manifestListLocation();
     Map<String, String> summary = snapshot.summary() == null ? Map.of() : snapshot.summary();
     List<ListedManifest> listed =
         location == null
             ? embeddedManifests(snapshot, io)
-            : naming(location, () -> ManifestListDecoder.decode(read(io, location, 0), summary));
+            : naming(location, () -> ManifestListDecoder.decode(file, summary));
     for (ListedManifest manifest : listed) {
       if (manifest.encrypted()) {
         throw new UnsupportedScanException(

@@ -1,13 +1,15 @@
 package dev.lakeplan.planner.core.internal.scan;
 
+import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.ScanRequest;
 import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.filter.Leaf;
+import java.util.List;
 import java.util.Set;
 import org.apache.iceberg.MetadataColumns;
-import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.types.Types;
 
 /** Refuses the scans from which Iceberg's Java client would read wrong rows without an error. */
 final class JavaClientLimits {
@@ -27,20 +29,41 @@ final class JavaClientLimits {
     }
   }
 
-  /** The client reads tasks by the table's current schema, also when it travels in time. */
-  static void check(Scan scan, Set<Integer> selectedIds) {
-    Schema current = scan.table().schema();
-    if (!scan.client().isJava() || scan.schema().schemaId() == current.schemaId()) {
-      return;
+  /**
+   * The selected columns that are identity partitions of old specs only, and so may be dropped. The
+   * client takes their values from the partition, which for a dropped column has to be null.
+   */
+  static List<Integer> formerPartitionIds(
+      TableMetadata table, Client client, Set<Integer> selectedIds) {
+    if (!client.isJava()) {
+      return List.of();
     }
-    for (PartitionField field : scan.fieldsOfDroppedColumns().toList()) {
-      if (field.transform().isIdentity() && selectedIds.contains(field.sourceId())) {
+    return table.specs().stream()
+        .flatMap(spec -> spec.identitySourceIds().stream())
+        .filter(id -> selectedIds.contains(id) && table.spec().getFieldsBySourceId(id).isEmpty())
+        .distinct()
+        .sorted()
+        .toList();
+  }
+
+  static void checkPartitionColumns(Scan scan) {
+    for (int id : scan.formerPartitionIds()) {
+      if (scan.table().schema().findField(id) == null) {
+        Types.NestedField column = Schema.indexFields(scan.table().schemas()).get(id);
         throw new UnsupportedScanException(
             "The Java client would read the dropped partition column '"
-                + scan.schema().findColumnName(field.sourceId())
+                + (column == null ? id : column.name())
                 + "' as null"
                 + ADVICE);
       }
+    }
+  }
+
+  /** The client reads tasks by the table's current schema, also when it travels in time. */
+  static void checkNames(Scan scan) {
+    Schema current = scan.table().schema();
+    if (!scan.client().isJava() || scan.schema().schemaId() == current.schemaId()) {
+      return;
     }
     for (Leaf leaf : scan.condition().leaves()) {
       String name = leaf.term().column();

@@ -23,7 +23,7 @@ final class PageJson {
   private static final byte[] RESIDUAL = JsonOutput.ascii(",\"residual-filter\":");
 
   /** Each may repeat a long filter. */
-  private static final int MAX_KEPT_RESIDUALS = 32;
+  private static final int MAX_KEPT_RESIDUAL_BYTES = 256 * 1024;
 
   private record Verdicts(int specId, BitSet leaves) {}
 
@@ -35,6 +35,7 @@ final class PageJson {
   /** The place in this page's list of each delete file that a task has named. */
   private final Map<Integer, Integer> deletePlaces = new LinkedHashMap<>();
 
+  private long residualBytes;
   private int tasks;
 
   PageJson(Page page, JsonOutput out) {
@@ -45,12 +46,10 @@ final class PageJson {
   /** Writes the members of a response that hold the page. */
   void writeMembers() {
     out.raw("\"file-scan-tasks\":[");
-    for (int i = 0; i < page.slices().size(); i++) {
-      Slice slice = page.slices().get(i);
-      IndexedManifest manifest = page.open(slice.manifest());
-      try (MemoryBudget.Lease lease =
-          page.index().holdStats(manifest, page.scan().statsIds().size())) {
-        writeTasks(manifest, slice, page.attached().get(i));
+    // Taken before the first task, while a refusal can still be sent.
+    try (MemoryBudget.Lease lease = page.index().holdStats(mostStatsCells())) {
+      for (int i = 0; i < page.slices().size(); i++) {
+        writeTasks(page.slices().get(i), page.attached().get(i));
       }
     }
     out.raw(']');
@@ -61,7 +60,19 @@ final class PageJson {
     }
   }
 
-  private void writeTasks(IndexedManifest manifest, Slice slice, int[][] attached) {
+  private long mostStatsCells() {
+    int columns = page.scan().statsIds().size();
+    return columns == 0
+        ? 0
+        : columns
+            * page.slices().stream()
+                .mapToLong(slice -> page.open(slice.manifest()).entries().size())
+                .max()
+                .orElse(0);
+  }
+
+  private void writeTasks(Slice slice, int[][] attached) {
+    IndexedManifest manifest = page.open(slice.manifest());
     FileJson files = fileJson(manifest, page.scan().statsIds());
     Entries entries = manifest.entries();
     PartitionMatches partitions = page.selection().partitionsOf(manifest);
@@ -85,14 +96,20 @@ final class PageJson {
   }
 
   private byte[] residual(Manifest manifest, PartitionMatches partitions, int tuple) {
-    if (residuals.size() > MAX_KEPT_RESIDUALS) {
-      residuals.clear();
+    Verdicts verdicts = new Verdicts(manifest.listed().specId(), partitions.verdicts(tuple));
+    byte[] json = residuals.get(verdicts);
+    if (json == null) {
+      json =
+          FilterWriter.residual(
+              partitions.residual(tuple), page.scan().specOf(manifest), page.scan().client());
+      residualBytes += json.length;
+      if (residualBytes > MAX_KEPT_RESIDUAL_BYTES) {
+        residuals.clear();
+        residualBytes = json.length;
+      }
+      residuals.put(verdicts, json);
     }
-    return residuals.computeIfAbsent(
-        new Verdicts(manifest.listed().specId(), partitions.verdicts(tuple)),
-        key ->
-            FilterWriter.residual(
-                partitions.residual(tuple), page.scan().specOf(manifest), page.scan().client()));
+    return json;
   }
 
   private void writeReferences(int[] deletes) {

@@ -42,14 +42,14 @@ final class RowLimit {
     Entries entries = indexed.entries();
     PartitionMatches partitions = selection.partitionsOf(indexed);
     Map<Integer, Boolean> allRowsMatch = new HashMap<>();
-    int[][] attached = deletes.match(manifest, matches);
+
     int taken = 0;
     for (; taken < matches.length && !isReached(); taken++) {
       int entry = matches[taken];
-      if (attached[taken].length == 0
-          && allRowsMatch.computeIfAbsent(
+      if (allRowsMatch.computeIfAbsent(
               entries.partition(entry),
-              tuple -> partitions.residual(tuple) == Condition.Constant.TRUE)) {
+              tuple -> partitions.residual(tuple) == Condition.Constant.TRUE)
+          && deletes.match(manifest, new int[] {entry})[0].length == 0) {
         sure += Math.max(0, entries.recordCount(entry));
       }
     }

@@ -38,6 +38,7 @@ import org.jspecify.annotations.Nullable;
  * @param filter null if the request had none. Any filter, even one that binds to true, leaves out
  *     files without rows, as in Iceberg.
  * @param statsIds the columns whose statistics tasks carry, in rising order
+ * @param formerPartitionIds see {@link JavaClientLimits#formerPartitionIds}
  */
 public record Scan(
     TableMetadata table,
@@ -47,6 +48,7 @@ public record Scan(
     Schema schema,
     @Nullable Condition filter,
     List<Integer> statsIds,
+    List<Integer> formerPartitionIds,
     @Nullable Long minRows,
     Client client) {
   private static final int MAX_FORMAT_VERSION = 3;
@@ -76,9 +78,12 @@ public record Scan(
                 schema,
                 filter,
                 statsIds(table, columns, request),
+                JavaClientLimits.formerPartitionIds(
+                    table, request.client(), selectedIds(table, columns, request.select())),
                 request.minRows(),
                 request.client());
-        JavaClientLimits.check(scan, selectedIds(table, columns, request.select()));
+        JavaClientLimits.checkPartitionColumns(scan);
+        JavaClientLimits.checkNames(scan);
         return scan;
       } catch (InvalidScanException e) {
         firstMistake = Objects.requireNonNullElse(firstMistake, e);
@@ -129,7 +134,8 @@ public record Scan(
 
   /**
    * The schemas to bind to, best first. Iceberg's library pins the current snapshot, asks for its
-   * schema, and yet means the columns of today; so for that snapshot, both are tried.
+   * schema, and yet means the columns of today; so for that snapshot, both are tried. A commit may
+   * also have overtaken the snapshot that a Java client pinned.
    */
   private static List<Schema> schemas(
       TableMetadata table, @Nullable Snapshot snapshot, ScanRequest request) {
@@ -149,7 +155,7 @@ public record Scan(
               + snapshot.snapshotId());
     }
     if (!snapshot.equals(table.currentSnapshot())) {
-      return List.of(then);
+      return request.client().isJava() ? List.of(then, current) : List.of(then);
     }
     return request.client() == Client.REST ? List.of(then, current) : List.of(current, then);
   }
@@ -179,12 +185,12 @@ public record Scan(
         columns
             .lookUp(name)
             .or(() -> new Columns(table.schema(), columns.caseSensitive()).lookUp(name));
+    for (int i = table.schemas().size() - 1; i >= 0 && field.isEmpty(); i--) {
+      field = new Columns(table.schemas().get(i), columns.caseSensitive()).lookUp(name);
+    }
     if (field.isEmpty()
         && !name.equals("*")
-        && !MetadataColumns.isMetadataColumn(name.split("\\.", 2)[0])
-        && table.schemas().stream()
-            .noneMatch(
-                schema -> new Columns(schema, columns.caseSensitive()).lookUp(name).isPresent())) {
+        && !MetadataColumns.isMetadataColumn(name.split("\\.", 2)[0])) {
       throw columns.unknown(name);
     }
     return field.map(Types.NestedField::fieldId);

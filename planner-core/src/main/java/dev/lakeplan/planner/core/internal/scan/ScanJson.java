@@ -32,9 +32,18 @@ public final class ScanJson {
   private static final String FILTER = "filter";
   private static final String STATS_FIELD_IDS = "stats-field-ids";
 
+  private static final String FORMER_PARTITION_IDS = "former-partition-ids";
+
   static final String MIN_ROWS = "min-rows-requested";
   static final Set<String> KEYS =
-      Set.of(SNAPSHOT_ID, START_SNAPSHOT_ID, END_SNAPSHOT_ID, SCHEMA_ID, FILTER, STATS_FIELD_IDS);
+      Set.of(
+          SNAPSHOT_ID,
+          START_SNAPSHOT_ID,
+          END_SNAPSHOT_ID,
+          SCHEMA_ID,
+          FILTER,
+          STATS_FIELD_IDS,
+          FORMER_PARTITION_IDS);
 
   private final Scan scan;
   private final byte[] filter;
@@ -67,10 +76,15 @@ public final class ScanJson {
           if (filter.length > 0) {
             out.key(FILTER).raw(filter);
           }
-          if (!scan.statsIds().isEmpty()) {
-            out.key(STATS_FIELD_IDS).raw(scan.statsIds().toString().replace(" ", ""));
-          }
+          writeIds(STATS_FIELD_IDS, scan.statsIds(), out);
+          writeIds(FORMER_PARTITION_IDS, scan.formerPartitionIds(), out);
         });
+  }
+
+  private static void writeIds(String key, List<Integer> ids, JsonOutput out) {
+    if (!ids.isEmpty()) {
+      out.key(key).raw(ids.toString().replace(" ", ""));
+    }
   }
 
   /** Tasks as Java objects carry the scan's schema, and partition values of its types. */
@@ -133,15 +147,19 @@ public final class ScanJson {
       throw new InvalidScanException(
           json.subject() + " asks for statistics of a column that the table never had");
     }
-    return new Scan(
-        table,
-        handle.io(),
-        snapshot,
-        increment,
-        schema,
-        filter,
-        statsIds,
-        json.number(MIN_ROWS).orElse(null),
-        client);
+    Scan scan =
+        new Scan(
+            table,
+            handle.io(),
+            snapshot,
+            increment,
+            schema,
+            filter,
+            statsIds,
+            json.integers(FORMER_PARTITION_IDS),
+            json.number(MIN_ROWS).orElse(null),
+            client);
+    JavaClientLimits.checkPartitionColumns(scan);
+    return scan;
   }
 }

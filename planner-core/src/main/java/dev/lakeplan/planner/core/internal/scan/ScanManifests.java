@@ -13,7 +13,10 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
 import org.jspecify.annotations.Nullable;
@@ -97,7 +100,9 @@ final class ScanManifests {
   private Optional<Snapshot> holder(
       Snapshot snapshot, String path, AtomicReference<PlanningException> failure) {
     try {
-      return uncached(snapshot).find(path).map(manifest -> snapshot);
+      return some(snapshot, listed -> listed.path().equals(path))
+          .find(path)
+          .map(manifest -> snapshot);
     } catch (PlanningException e) {
       failure.compareAndSet(null, e);
       return Optional.empty();
@@ -107,29 +112,33 @@ final class ScanManifests {
   private ManifestList of(Snapshot snapshot) {
     return index
         .heap()
-        .get(
-            key(snapshot, null),
-            ManifestList.class,
-            () -> index.readList(scan.table(), snapshot, scan.io()));
+        .get(key(snapshot, null), ManifestList.class, () -> some(snapshot, listed -> true));
   }
 
-  /** Reads a list that is needed only in passing, and would push more useful things out. */
-  private ManifestList uncached(Snapshot snapshot) {
-    ManifestList list = index.heap().peek(key(snapshot, null), ManifestList.class);
-    return list != null ? list : index.readList(scan.table(), snapshot, scan.io());
+  /** Reads a list past the cache, where one that is needed only in passing would push out more. */
+  private ManifestList some(Snapshot snapshot, Predicate<ListedManifest> wanted) {
+    return index.readList(scan.table(), snapshot, scan.io(), wanted);
   }
 
   /** A manifest's row ids are those of the newest list that has it, as in Iceberg. */
   private ManifestList appended(Increment increment) {
     Map<String, Manifest> added = new LinkedHashMap<>();
-    index
-        .mapInParallel(List.copyOf(increment.appends().values()), this::uncached)
-        .forEachRemaining(
-            list ->
-                list.data().stream()
-                    .filter(manifest -> manifest.listed().addedFiles() != 0)
-                    .filter(manifest -> mayBeAmong(increment, manifest.listed().snapshotId()))
-                    .forEach(manifest -> added.putIfAbsent(manifest.path(), manifest)));
+    // Each list repeats most of the next one's. Dropping those at once keeps what waits here small.
+    Set<String> taken = ConcurrentHashMap.newKeySet();
+    Predicate<ListedManifest> wanted =
+        listed ->
+            listed.addedFiles() != 0
+                && mayBeAmong(increment, listed.snapshotId())
+                && !taken.contains(listed.path());
+    Iterator<ManifestList> lists =
+        index.mapInParallel(
+            List.copyOf(increment.appends().values()), snapshot -> some(snapshot, wanted));
+    while (lists.hasNext()) {
+      for (Manifest manifest : lists.next().data()) {
+        added.putIfAbsent(manifest.path(), manifest);
+        taken.add(manifest.path());
+      }
+    }
     return new ManifestList(List.copyOf(added.values()));
   }
 
