@@ -1,5 +1,7 @@
 package dev.lakeplan.planner.core.internal.column;
 
+import java.util.List;
+import java.util.function.Function;
 import java.util.function.IntPredicate;
 
 /**
@@ -46,6 +48,19 @@ public record Bounds(
         inAll(noNulls),
         inAll(onlyNaNs),
         inAll(noNaNs));
+  }
+
+  /** The summaries of many manifests, as bounds with a row for each. */
+  public static Bounds stack(List<Bounds> summaries, Reading reading) {
+    Function<Function<Bounds, long[]>, long[]> flags =
+        flag -> Bits.matching(summaries.size(), row -> Bits.get(flag.apply(summaries.get(row)), 0));
+    return new Bounds(
+        Keys.stack(summaries.stream().map(Bounds::lower).toList(), reading.order()),
+        Keys.stack(summaries.stream().map(Bounds::upper).toList(), reading.order()),
+        flags.apply(Bounds::onlyNulls),
+        flags.apply(Bounds::noNulls),
+        flags.apply(Bounds::onlyNaNs),
+        flags.apply(Bounds::noNaNs));
   }
 
   private long[] inAll(long[] rows) {

@@ -64,7 +64,7 @@ public final class BytesColumn {
   }
 
   /** A column with the values that a function gives for its rows; null for none. */
-  static BytesColumn of(int rows, IntFunction<byte @Nullable []> values) {
+  public static BytesColumn of(int rows, IntFunction<byte @Nullable []> values) {
     BytesVector vector = new BytesVector();
     for (int row = 0; row < rows; row++) {
       byte[] value = values.apply(row);

@@ -225,6 +225,20 @@ public final class Keys {
     return of(BytesColumn.of(1, row -> value), order);
   }
 
+  /** Columns of one row each, as one column. */
+  static Keys stack(List<Keys> singles, ValueOrder order) {
+    int rows = singles.size();
+    if (!order.isExact()) {
+      return of(
+          BytesColumn.of(
+              rows, row -> singles.get(row).has(0) ? singles.get(row).values.get(0) : null),
+          order);
+    }
+    long[] keys = singles.stream().mapToLong(single -> single.keys[0]).toArray();
+    return new Keys(
+        order, Bits.matching(rows, row -> singles.get(row).has(0)), keys, new byte[0], NOT_KEPT);
+  }
+
   public long heapBytes() {
     return 128L
         + present.length * 8L

@@ -1,8 +1,9 @@
 package dev.lakeplan.planner.core.internal.filter;
 
 import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.iceberg.internal.ListedManifest.PartitionSummary;
+import dev.lakeplan.planner.core.internal.column.Bounds;
 import dev.lakeplan.planner.core.internal.column.Reading;
-import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import java.time.DateTimeException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -10,6 +11,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.expressions.BoundPredicate;
@@ -32,6 +34,8 @@ public final class SpecFilter {
    * @param sufficient tests of which one that passes shows that every row matches
    */
   record Projection(List<FieldTest> necessary, List<FieldTest> sufficient) {}
+
+  private static final Projection NOTHING = new Projection(List.of(), List.of());
 
   private final Condition filter;
   private final Map<Leaf, Projection> projections = new LinkedHashMap<>();
@@ -126,29 +130,35 @@ public final class SpecFilter {
     return !projections.isEmpty();
   }
 
+  /**
+   * Removes from a set of manifests some of those that {@link #mayMatch} would.
+   *
+   * @param ranges the bounds of the partition field at a place, with a row per manifest
+   */
+  public void narrow(long[] manifests, BiFunction<Integer, Reading, Bounds> ranges) {
+    filter.narrow(
+        manifests,
+        (leaf, undecided) -> {
+          for (FieldTest test : projections.getOrDefault(leaf, NOTHING).necessary()) {
+            Reading reading = test.comparison().reading();
+            if (reading.transform() == null) {
+              StatsPruning.narrow(
+                  test.comparison(), true, ranges.apply(test.place(), reading), undecided);
+            }
+          }
+        });
+  }
+
   /** Whether the partition ranges in the manifest list leave room for a match. */
   public boolean mayMatch(ListedManifest manifest) {
     return filter.test(leaf -> mayMatch(leaf, manifest));
   }
 
   private boolean mayMatch(Leaf leaf, ListedManifest manifest) {
-    Projection projection = projections.get(leaf);
-    if (projection == null) {
-      return true;
-    }
-    for (FieldTest test : projection.necessary()) {
-      if (test.place() >= manifest.partitions().size()) {
-        continue;
-      }
-      ListedManifest.PartitionSummary range = manifest.partitions().get(test.place());
-      // A data file in a null or NaN partition can be planned though no range covers it, and
-      // must not then lose its deletes.
-      boolean uncovered =
-          range.hasNull()
-              || (test.comparison().reading().order() == ValueOrder.FLOATING
-                  && !Boolean.FALSE.equals(range.hasNaN()));
-      if (!(uncovered && manifest.holdsDeletes())
-          && !SummaryPruning.mayMatch(test.comparison(), range)) {
+    for (FieldTest test : projections.getOrDefault(leaf, NOTHING).necessary()) {
+      PartitionSummary range =
+          SummaryPruning.rangeOf(manifest, test.place(), test.comparison().reading());
+      if (range != null && !SummaryPruning.mayMatch(test.comparison(), range)) {
         return false;
       }
     }

@@ -18,10 +18,13 @@ public final class StatsPruning {
 
   /** Removes from a set the rows whose bounds prove that no value passes the leaf. */
   public static void narrow(Leaf leaf, Bounds bounds, long[] rows) {
-    boolean compared = leaf.values().size() <= MAX_COMPARED_VALUES;
+    narrow(leaf.loose(), leaf.values().size() <= MAX_COMPARED_VALUES, bounds, rows);
+  }
+
+  static void narrow(Comparison test, boolean compared, Bounds bounds, long[] rows) {
     for (int word = 0; word < rows.length; word++) {
       if (rows[word] != 0) {
-        rows[word] &= ~excluded(leaf.loose(), compared, bounds, word, rows[word]);
+        rows[word] &= ~excluded(test, compared, bounds, word, rows[word]);
       }
     }
   }

@@ -1,21 +1,71 @@
 package dev.lakeplan.planner.core.internal.filter;
 
+import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.iceberg.internal.ListedManifest.PartitionSummary;
+import dev.lakeplan.planner.core.internal.column.Bounds;
+import dev.lakeplan.planner.core.internal.column.BytesColumn;
+import dev.lakeplan.planner.core.internal.column.ColumnStats;
+import dev.lakeplan.planner.core.internal.column.LongColumn;
 import dev.lakeplan.planner.core.internal.column.Probe;
+import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.expressions.Expression.Operation;
+import org.jspecify.annotations.Nullable;
 
 /** Skips manifests by the partition ranges in their list, as {@code ManifestEvaluator} would. */
-final class SummaryPruning {
+public final class SummaryPruning {
   private SummaryPruning() {}
+
+  /** The range of the partition field at a place, if the manifest may be skipped by it. */
+  static @Nullable PartitionSummary rangeOf(ListedManifest manifest, int place, Reading reading) {
+    if (place >= manifest.partitions().size()) {
+      return null;
+    }
+    PartitionSummary range = manifest.partitions().get(place);
+    // A data file in a null or NaN partition can be planned though no range covers it, and must not
+    // then lose its deletes.
+    return manifest.holdsDeletes() && (range.hasNull() || mayHaveNaN(range, reading.order()))
+        ? null
+        : range;
+  }
+
+  /** The ranges of one spec's partition field, with a row per manifest. */
+  public static Bounds asBounds(
+      List<ListedManifest> manifests, int specId, int place, Reading reading) {
+    List<Optional<PartitionSummary>> ranges =
+        manifests.stream()
+            .map(
+                manifest ->
+                    Optional.ofNullable(
+                            manifest.specId() == specId ? rangeOf(manifest, place, reading) : null)
+                        .filter(
+                            range ->
+                                range.lower() != null
+                                    && range.upper() != null
+                                    && areOrdered(reading.order(), range.lower(), range.upper())))
+            .toList();
+    LongColumn counts = LongColumn.absent(ranges.size());
+    BytesColumn lower =
+        BytesColumn.of(
+            ranges.size(), row -> ranges.get(row).map(PartitionSummary::lower).orElse(null));
+    BytesColumn upper =
+        BytesColumn.of(
+            ranges.size(), row -> ranges.get(row).map(PartitionSummary::upper).orElse(null));
+    return Bounds.of(new ColumnStats(counts, counts, counts, counts, lower, upper), reading);
+  }
+
+  private static boolean mayHaveNaN(PartitionSummary range, ValueOrder order) {
+    return order == ValueOrder.FLOATING && !Boolean.FALSE.equals(range.hasNaN());
+  }
 
   static boolean mayMatch(Comparison test, PartitionSummary range) {
     if (test.reading().transform() != null) {
       return true;
     }
     ValueOrder order = test.reading().order();
-    boolean mayHaveNaN = order == ValueOrder.FLOATING && !Boolean.FALSE.equals(range.hasNaN());
+    boolean mayHaveNaN = mayHaveNaN(range, order);
     byte[] lower = range.lower();
     byte[] upper = range.upper();
     if (test.op() == Operation.IS_NULL || test.op() == Operation.IS_NAN) {

@@ -20,9 +20,9 @@ final class FilePage implements Weighed {
   /** Whether every path can stand in JSON without an escape. */
   final boolean plainPaths;
 
-  FilePage(AvroCursor in) {
-    this.bytes = in.take(in.remaining());
-    AvroCursor page = new AvroCursor().reset(bytes, 0, bytes.length);
+  /** Keeps the array of a cursor that reads one whole chunk. */
+  FilePage(AvroCursor page) {
+    this.bytes = page.bytes();
     this.rowStarts = new int[(int) page.readLong()];
     this.plainPaths = page.readLong() != 0;
     this.prefixLength = page.readLength();

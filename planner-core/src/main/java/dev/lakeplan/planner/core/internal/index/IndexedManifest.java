@@ -40,6 +40,10 @@ public final class IndexedManifest {
     Kind(long code) {
       this.code = code;
     }
+
+    long partName(int number) {
+      return ((long) number << Byte.SIZE) | code;
+    }
   }
 
   private interface Loader<T> {
@@ -151,7 +155,12 @@ public final class IndexedManifest {
         from ->
             from.layout().hasUncounted()
                 ? Bounds.of(ColumnStats.absent(1), reading)
-                : bounds(fieldId, reading).summary());
+                : Bounds.of(readStats(from, fieldId), reading).summary());
+  }
+
+  /** A manifest's {@link #summary}, if it is on the heap. */
+  public static @Nullable Bounds residentSummary(Manifest manifest, int fieldId, Reading reading) {
+    return (Bounds) manifest.parts().find(Kind.SUMMARY.partName(fieldId), reading);
   }
 
   private static ColumnStats readStats(StoredIndex from, int fieldId) throws IOException {
@@ -162,7 +171,7 @@ public final class IndexedManifest {
 
   private <T extends Weighed> T part(
       Kind kind, int number, @Nullable Reading reading, Class<T> type, Loader<T> loader) {
-    long name = ((long) number << Byte.SIZE) | kind.code;
+    long name = kind.partName(number);
     T part = type.cast(manifest.parts().find(name, reading));
     if (part == null) {
       part = load(loader);

@@ -3,7 +3,6 @@ package dev.lakeplan.planner.core.internal.index;
 import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.planner.core.internal.column.Weighed;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -14,13 +13,15 @@ import java.util.Optional;
  * out.
  */
 public final class ManifestList implements Weighed {
-  private final List<Manifest> data = new ArrayList<>();
-  private final List<Manifest> deletes = new ArrayList<>();
+  private final ManifestGroup data;
+  private final ManifestGroup deletes;
   private final Map<String, Manifest> byPath = new HashMap<>();
   private long heapBytes = 256;
 
   /** Collects manifests. One that is given twice counts once. */
   public ManifestList(List<Manifest> manifests) {
+    List<Manifest> ofData = new ArrayList<>();
+    List<Manifest> ofDeletes = new ArrayList<>();
     for (Manifest manifest : manifests) {
       ListedManifest listed = manifest.listed();
       if (byPath.putIfAbsent(listed.path(), manifest) == null) {
@@ -30,18 +31,20 @@ public final class ManifestList implements Weighed {
                 + manifest.id().length()
                 + listed.partitions().size() * 96L;
         if (listed.liveFiles() != 0) {
-          (listed.holdsDeletes() ? deletes : data).add(manifest);
+          (listed.holdsDeletes() ? ofDeletes : ofData).add(manifest);
         }
       }
     }
+    this.data = new ManifestGroup(ofData);
+    this.deletes = new ManifestGroup(ofDeletes);
   }
 
-  public List<Manifest> data() {
-    return Collections.unmodifiableList(data);
+  public ManifestGroup data() {
+    return data;
   }
 
-  public List<Manifest> deletes() {
-    return Collections.unmodifiableList(deletes);
+  public ManifestGroup deletes() {
+    return deletes;
   }
 
   /** The data manifest with this path. */

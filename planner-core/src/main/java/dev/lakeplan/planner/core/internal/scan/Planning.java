@@ -9,6 +9,7 @@ import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestGroup;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.core.internal.index.ManifestList;
 import java.util.ArrayList;
@@ -26,7 +27,8 @@ public final class Planning {
   private final ManifestIndex index;
   private final Scan scan;
   private final Selection selection;
-  private final ManifestList manifests;
+  private final ListPruning pruning;
+  private final ManifestGroup data;
   private final List<Manifest> deleteManifests;
 
   /** Reads the scan's manifest list. */
@@ -34,8 +36,10 @@ public final class Planning {
     this.index = index;
     this.scan = scan;
     this.selection = new Selection(scan);
-    this.manifests = new ScanManifests(index, scan).all();
-    this.deleteManifests = selection.byPartitionRanges(manifests.deletes());
+    ManifestList manifests = new ScanManifests(index, scan).all();
+    this.pruning = new ListPruning(index.heap(), scan, selection);
+    this.data = manifests.data();
+    this.deleteManifests = pruning.deletes(manifests.deletes());
   }
 
   /** Plans the scan, and reads its first batch. */
@@ -43,8 +47,7 @@ public final class Planning {
     Batches batches = new Batches(batchSize);
     boolean takesAll = scan.filter() == null && scan.increment() == null && scan.minRows() == null;
     Page first = takesAll ? batchByPosition(batches) : batchByMatches(batches);
-    boolean needsSnapshot =
-        !deleteManifests.isEmpty() || manifests.data().stream().anyMatch(scan::hasRowIds);
+    boolean needsSnapshot = !deleteManifests.isEmpty() || data.hasRowIds();
     ScanJson json = new ScanJson(scan);
     return new Plan(
         PlanIds.encode(scan, json),
@@ -58,12 +61,12 @@ public final class Planning {
   /** The manifest list counts the entries, so only the first batch's manifests are read. */
   private Page batchByPosition(Batches batches) {
     List<Manifest> uncounted =
-        manifests.data().stream()
+        data.manifests().stream()
             .filter(manifest -> manifest.listed().entries() == ListedManifest.UNKNOWN)
             .toList();
     Iterator<Integer> counts =
         index.map(uncounted, scan.io(), manifest -> manifest.entries().size());
-    for (Manifest manifest : manifests.data()) {
+    for (Manifest manifest : data.manifests()) {
       int listed = manifest.listed().entries();
       batches.addPositions(manifest, listed == ListedManifest.UNKNOWN ? counts.next() : listed);
     }
@@ -73,7 +76,7 @@ public final class Planning {
   private Page batchByMatches(Batches batches) {
     Iterator<Matches> found =
         index.map(
-            selection.byPartitionRanges(manifests.data()),
+            pruning.data(data),
             scan.io(),
             manifest -> new Matches(manifest.manifest(), selection.select(manifest)));
     RowLimit limit = new RowLimit(index, scan, selection, deletes());

@@ -32,7 +32,7 @@ public final class PruningFunnel {
     List<Amount> left = new ArrayList<>(Collections.nCopies(STAGES.size() + 1, NOTHING));
     index
         .map(
-            new ScanManifests(index, scan).all().data(),
+            new ScanManifests(index, scan).all().data().manifests(),
             scan.io(),
             manifest -> leftAfterEachStage(selection, manifest))
         .forEachRemaining(

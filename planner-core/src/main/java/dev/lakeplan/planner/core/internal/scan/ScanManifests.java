@@ -134,7 +134,7 @@ final class ScanManifests {
         index.mapInParallel(
             List.copyOf(increment.appends().values()), snapshot -> some(snapshot, wanted));
     while (lists.hasNext()) {
-      for (Manifest manifest : lists.next().data()) {
+      for (Manifest manifest : lists.next().data().manifests()) {
         added.putIfAbsent(manifest.path(), manifest);
         taken.add(manifest.path());
       }

@@ -8,7 +8,6 @@ import dev.lakeplan.planner.core.internal.filter.StatsPruning;
 import dev.lakeplan.planner.core.internal.index.Entries;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 
@@ -23,12 +22,15 @@ public final class Selection {
 
   /** The filter as it applies to a manifest's partitions. */
   public SpecFilter filterOf(Manifest manifest) {
-    SpecFilter known = bySpec.get(manifest.listed().specId());
+    return filterOf(manifest.listed().specId());
+  }
+
+  SpecFilter filterOf(int specId) {
+    SpecFilter known = bySpec.get(specId);
     return known != null
         ? known
         : bySpec.computeIfAbsent(
-            manifest.listed().specId(),
-            id -> new SpecFilter(scan.condition(), scan.specOf(manifest)));
+            specId, id -> new SpecFilter(scan.condition(), scan.table().spec(id)));
   }
 
   /** What the filter makes of a manifest's partitions. */
@@ -39,18 +41,12 @@ public final class Selection {
         scan.client());
   }
 
-  /** Those manifests whose partition ranges, as listed, leave room for a match. */
-  List<Manifest> byPartitionRanges(List<Manifest> manifests) {
-    return scan.filter() == null
-        ? manifests
-        : manifests.stream().filter(this::partitionRangesMayMatch).toList();
-  }
-
+  /** Whether the partition ranges in the manifest list leave room for a match. */
   boolean partitionRangesMayMatch(Manifest manifest) {
     return filterOf(manifest).mayMatch(manifest.listed());
   }
 
-  /** The matching entries of a manifest that {@link #byPartitionRanges} kept. */
+  /** The matching entries of a manifest whose partition ranges may match. */
   long[] select(IndexedManifest manifest) {
     return columnRangesMayMatch(manifest) ? narrow(manifest, candidates(manifest)) : Bits.none(0);
   }
