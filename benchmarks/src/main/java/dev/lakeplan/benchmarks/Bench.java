@@ -10,10 +10,13 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.ExpressionParser;
 
 /** What the suites share: the warehouse with its tables, and the ways to start a contender. */
 final class Bench implements AutoCloseable {
+  record FirstPlans(Samples iceberg, Samples lakeplan) {}
+
   private final Path launcher;
   private final Path folder;
   private final int rounds;
@@ -83,32 +86,47 @@ final class Bench implements AutoCloseable {
   Samples firstPlan(SyntheticTable table, Query query, String heap, boolean indexed) {
     return Samples.take(
         rounds,
-        round -> {
-          if (!indexed) {
-            dropIndex();
-          }
-          try (ChildProcess server = lakeplan(heap)) {
-            Planner planner = new HttpPlanner(server.url(), table.name());
-            readIntoPageCache(indexed ? indexFiles() : table.manifestFiles());
-            return planner.timed(query.draw(table.shape(), round));
-          }
-        });
+        round -> firstPlanOfLakeplan(table, query.draw(table.shape(), round), heap, indexed));
   }
 
-  /** A query in a new JVM of Iceberg's planner each round. */
-  Samples firstPlanOfIceberg(SyntheticTable table, Query query) {
-    return Samples.take(
-        rounds,
-        round -> {
-          readIntoPageCache(table.manifestFiles());
-          try (ChildProcess jvm =
-              peer(
-                  FirstPlan.class,
-                  table.name().toString(),
-                  ExpressionParser.toJson(query.draw(table.shape(), round)))) {
-            return FirstPlan.parse(jvm.nextLine());
-          }
-        });
+  /**
+   * The first plans of new processes. They take turns, so that a drifting machine slows both alike.
+   */
+  FirstPlans firstPlans(SyntheticTable table, Query query, String heap) {
+    List<Timed> iceberg = new ArrayList<>();
+    List<Timed> lakeplan = new ArrayList<>();
+    for (int round = 0; round < rounds; round++) {
+      Expression filter = query.draw(table.shape(), round);
+      readIntoPageCache(table.manifestFiles());
+      try (ChildProcess jvm =
+          peer(FirstPlan.class, table.name().toString(), ExpressionParser.toJson(filter))) {
+        iceberg.add(FirstPlan.parse(jvm.nextLine()));
+      }
+      lakeplan.add(firstPlanOfLakeplan(table, filter, heap, false));
+    }
+    return new FirstPlans(new Samples(iceberg), new Samples(lakeplan));
+  }
+
+  private Timed firstPlanOfLakeplan(
+      SyntheticTable table, Expression filter, String heap, boolean indexed) {
+    if (!indexed) {
+      dropIndex();
+    }
+    List<Path> files = indexed ? indexFiles() : table.manifestFiles();
+    try (ChildProcess server = lakeplan(heap)) {
+      Planner planner = new HttpPlanner(server.url(), table.name());
+      readIntoPageCache(files);
+      return planner.timed(filter);
+    }
+  }
+
+  /**
+   * As {@link #warm}, after a query that indexes the whole table: a selective one indexes little.
+   */
+  Samples indexedAndWarm(Planner planner, SyntheticTable table, Query query) {
+    planner.timed(Query.ONE_FILE.draw(table.shape(), Integer.MIN_VALUE));
+    readIntoPageCache(indexFiles());
+    return warm(planner, table, query);
   }
 
   /** A query, repeated with new literals after a warm-up. */
@@ -127,7 +145,7 @@ final class Bench implements AutoCloseable {
     }
   }
 
-  void dropIndex() {
+  private void dropIndex() {
     indexFiles().forEach(file -> file.toFile().delete());
   }
 

@@ -37,7 +37,7 @@ final class ConcurrencyBenchmark {
             Samples.take(
                 1,
                 round -> new IcebergPlanner(table.load()).timed(kind.draw(table.shape(), round)));
-        ShapesBenchmark.indexedAndWarm(bench, planner, table, kind).agreeingWith(check);
+        bench.indexedAndWarm(planner, table, kind).agreeingWith(check);
         alone.put(
             kind,
             Samples.take(

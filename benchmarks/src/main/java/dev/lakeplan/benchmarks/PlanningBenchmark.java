@@ -2,6 +2,7 @@ package dev.lakeplan.benchmarks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lakeplan.benchmarks.Bench.FirstPlans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -39,20 +40,14 @@ final class PlanningBenchmark {
         "Faster by",
         "Target",
         "Through the Java client");
-    Samples firstOfJvm = bench.firstPlanOfIceberg(table, Query.ONE_FILE);
-    row(
-        "One value: first ever, empty index",
-        firstOfJvm,
-        bench.firstPlan(table, Query.ONE_FILE, HEAP, false),
-        "2x",
-        "");
+    FirstPlans first = bench.firstPlans(table, Query.ONE_FILE, HEAP);
+    row("One value: first ever, empty index", first.iceberg(), first.lakeplan(), "2x", "");
     row(
         "One value: after a restart, index on disk",
-        firstOfJvm,
+        first.iceberg(),
         bench.firstPlan(table, Query.ONE_FILE, HEAP, true),
         "10x",
         "");
-    bench.dropIndex();
     try (ChildProcess server = bench.lakeplan(HEAP);
         RESTCatalog client = IcebergPlanner.client(server.url())) {
       for (Query query : Query.values()) {
@@ -60,7 +55,8 @@ final class PlanningBenchmark {
             query == Query.EVERY_FILE
                 ? referenceServer(bench, table)
                 : bench.warm(new IcebergPlanner(table.load()), table, query);
-        Samples ours = bench.warm(new HttpPlanner(server.url(), table.name()), table, query);
+        Samples ours =
+            bench.indexedAndWarm(new HttpPlanner(server.url(), table.name()), table, query);
         Samples throughClient =
             bench
                 .warm(IcebergPlanner.through(client, table.name()), table, query)

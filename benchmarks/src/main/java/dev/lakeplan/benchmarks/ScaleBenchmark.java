@@ -47,9 +47,7 @@ final class ScaleBenchmark {
             Samples.take(
                 1,
                 round -> new IcebergPlanner(table.load()).timed(query.draw(table.shape(), round)));
-        cases.put(
-            query.label,
-            ShapesBenchmark.indexedAndWarm(bench, planner, table, query).agreeingWith(check));
+        cases.put(query.label, bench.indexedAndWarm(planner, table, query).agreeingWith(check));
       }
       return new Size(cases, server.peakResidentBytes());
     }

@@ -1,5 +1,6 @@
 package dev.lakeplan.benchmarks;
 
+import dev.lakeplan.benchmarks.Bench.FirstPlans;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -28,11 +29,12 @@ final class ShapesBenchmark {
         "Faster by",
         "Lakeplan, warm");
     for (Query query : List.of(Query.ONE_PARTITION, Query.ONE_FILE, Query.EVERY_FILE)) {
-      Samples peer = bench.firstPlanOfIceberg(table, query);
-      Samples cold = bench.firstPlan(table, query, HEAP, false).agreeingWith(peer);
+      FirstPlans first = bench.firstPlans(table, query, HEAP);
+      Samples peer = first.iceberg();
+      Samples cold = first.lakeplan().agreeingWith(peer);
       try (ChildProcess server = bench.lakeplan(HEAP)) {
         Planner planner = new HttpPlanner(server.url(), table.name());
-        Samples warm = indexedAndWarm(bench, planner, table, query).agreeingWith(peer);
+        Samples warm = bench.indexedAndWarm(planner, table, query).agreeingWith(peer);
         Report.row(
             query.label,
             Report.count(cold.files()),
@@ -42,12 +44,6 @@ final class ShapesBenchmark {
             Report.time(warm));
       }
     }
-  }
-
-  /** A selective query indexes little, so the table is indexed first. */
-  static Samples indexedAndWarm(Bench bench, Planner planner, SyntheticTable table, Query query) {
-    planner.timed(Query.ONE_FILE.draw(table.shape(), Integer.MIN_VALUE));
-    return bench.warm(planner, table, query);
   }
 
   private static void costOfVectors(Bench bench) {
@@ -69,7 +65,7 @@ final class ShapesBenchmark {
       return Stream.of(Query.values())
           .collect(
               Collectors.toMap(
-                  query -> query, query -> indexedAndWarm(bench, planner, table, query)));
+                  query -> query, query -> bench.indexedAndWarm(planner, table, query)));
     }
   }
 

@@ -101,6 +101,11 @@ public final class AvroCursor {
     return checked(count);
   }
 
+  /** The items left of an array, in this block or the next, after reading one of so many. */
+  int itemsAfter(int left) {
+    return left > 1 ? left - 1 : readBlockCount();
+  }
+
   private int checked(long length) {
     if (length < 0 || length > limit - position) {
       throw new CorruptFileException(

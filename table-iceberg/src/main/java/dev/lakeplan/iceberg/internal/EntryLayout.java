@@ -44,8 +44,8 @@ final class EntryLayout {
     return RESOLVED.get(schema, json -> new EntryLayout(AvroField.parse(json)));
   }
 
-  Step[] steps() {
-    return steps.toArray(Step[]::new);
+  List<Step> steps() {
+    return steps;
   }
 
   List<AvroField> partitionFields() {

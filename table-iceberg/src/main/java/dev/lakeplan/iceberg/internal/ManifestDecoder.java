@@ -7,6 +7,16 @@ import java.util.Arrays;
  * Decodes manifests straight into columns. It reuses its memory, and serves one thread at a time.
  */
 public final class ManifestDecoder {
+  /**
+   * One per field, not one switch over all: the JIT then compiles many small methods at once, where
+   * a single large one took it much of a first plan.
+   */
+  private interface ValueReader {
+    void read(AvroCursor in, int row);
+  }
+
+  private record FieldReader(AvroField field, ValueReader value) {}
+
   private final BlockDecompressor decompressor;
   private final ManifestColumns columns = new ManifestColumns();
   private final StatsTable stats = columns.stats();
@@ -50,11 +60,11 @@ public final class ManifestDecoder {
   }
 
   private ManifestColumns decode(AvroContainer file, EntryLayout layout, boolean fixedHasLength) {
-    Step[] steps = layout.steps();
+    FieldReader[] readers = layout.steps().stream().map(this::reader).toArray(FieldReader[]::new);
     columns.reset(layout.partitionFields(), fixedHasLength);
     while (file.nextBlock()) {
       for (int i = file.recordCount(); i > 0; i--) {
-        readEntry(steps, file.records(), columns.size++);
+        readEntry(readers, file.records(), columns.size++);
       }
     }
     for (EntryField field : ManifestColumns.REQUIRED) {
@@ -82,30 +92,39 @@ public final class ManifestDecoder {
     }
   }
 
-  private void readEntry(Step[] steps, AvroCursor in, int row) {
-    for (Step step : steps) {
-      EntryField target = step.target();
-      if (!step.field().isPresent(in)) {
-        if (target == EntryField.FILE) {
-          throw new CorruptFileException("an entry has no file");
-        }
-      } else if (target == null) {
-        in.skipValue(step.field().type());
-      } else {
-        readField(step, target, in, row);
+  private static void readEntry(FieldReader[] readers, AvroCursor in, int row) {
+    for (FieldReader reader : readers) {
+      if (reader.field().isPresent(in)) {
+        reader.value().read(in, row);
+      } else if (reader.field().id() == EntryField.FILE.id) {
+        throw new CorruptFileException("an entry has no file");
       }
     }
   }
 
-  private void readField(Step step, EntryField target, AvroCursor in, int row) {
-    switch (target.shape) {
-      case NUMBER -> columns.numbers(target).set(row, in.readLong());
-      case BYTES -> readBytes(in, columns.bytes(target), row);
-      case NUMBERS -> readList(step.parts().get(0), in, columns.bytes(target), row);
-      case PARTITION -> columns.numbers(target).set(row, columns.partitions().read(in));
-      case COUNTS, BOUNDS -> readMap(step, target, in, row);
-      case FILE -> {}
-    }
+  private FieldReader reader(Step step) {
+    EntryField target = step.target();
+    return new FieldReader(
+        step.field(),
+        target == null
+            ? (in, row) -> in.skipValue(step.field().type())
+            : valueReader(step, target));
+  }
+
+  private ValueReader valueReader(Step step, EntryField target) {
+    return switch (target.shape) {
+      case NUMBER -> {
+        LongVector into = columns.numbers(target);
+        yield (in, row) -> into.set(row, in.readLong());
+      }
+      case BYTES -> (in, row) -> readBytes(in, columns.bytes(target), row);
+      case NUMBERS -> (in, row) -> readList(step.parts().get(0), in, columns.bytes(target), row);
+      case PARTITION ->
+          (in, row) -> columns.numbers(target).set(row, columns.partitions().read(in));
+      case COUNTS, BOUNDS ->
+          mapReader(step, target.shape == EntryField.Shape.COUNTS, StatsTable.slot(target));
+      case FILE -> (in, row) -> {};
+    };
   }
 
   private static void readBytes(AvroCursor in, BytesVector into, int row) {
@@ -133,43 +152,31 @@ public final class ManifestDecoder {
     into.set(row, list, 0, size);
   }
 
-  private void readMap(Step step, EntryField target, AvroCursor in, int row) {
-    boolean counts = target.shape == EntryField.Shape.COUNTS;
-    int slot = StatsTable.slot(target);
-    boolean plain =
-        step.keyFirst()
-            && step.parts().get(0).valueBranch() < 0
-            && step.parts().get(1).valueBranch() < 0;
-    for (int count = in.readBlockCount(); count > 0; count = in.readBlockCount()) {
-      if (!plain) {
-        readUnusualPairs(step, counts, slot, count, in, row);
-      } else if (counts) {
-        readCounts(slot, count, in, row);
-      } else {
-        readBounds(slot, count, in, row);
-      }
+  private ValueReader mapReader(Step step, boolean counts, int slot) {
+    if (!step.keyFirst() || step.parts().stream().anyMatch(part -> part.valueBranch() >= 0)) {
+      return (in, row) -> readUnusualPairs(step, counts, slot, in, row);
     }
+    return counts ? (in, row) -> readCounts(slot, in, row) : (in, row) -> readBounds(slot, in, row);
   }
 
-  private void readCounts(int slot, int count, AvroCursor in, int row) {
-    for (int i = 0; i < count; i++) {
+  private void readCounts(int slot, AvroCursor in, int row) {
+    for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
       stats.counts(slot, in.readLong()).set(row, in.readLong());
     }
   }
 
-  private void readBounds(int slot, int count, AvroCursor in, int row) {
-    for (int i = 0; i < count; i++) {
+  private void readBounds(int slot, AvroCursor in, int row) {
+    for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
       readBytes(in, stats.bounds(slot, in.readLong()), row);
     }
   }
 
   /** Reads pairs whose value comes first, or whose parts are optional. */
-  private void readUnusualPairs(
-      Step step, boolean counts, int slot, int count, AvroCursor in, int row) {
+  private void readUnusualPairs(Step step, boolean counts, int slot, AvroCursor in, int row) {
     AvroCursor[] parts = {new AvroCursor(), new AvroCursor()};
     AvroCursor key = parts[step.keyFirst() ? 0 : 1];
     AvroCursor value = parts[step.keyFirst() ? 1 : 0];
-    for (int i = 0; i < count; i++) {
+    for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
       for (int place = 0; place < parts.length; place++) {
         AvroField part = step.parts().get(place);
         boolean present = part.isPresent(in);

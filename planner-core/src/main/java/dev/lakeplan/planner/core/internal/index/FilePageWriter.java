@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.iceberg.internal.BytesVector;
+import dev.lakeplan.iceberg.internal.ColumnVector;
 import dev.lakeplan.iceberg.internal.CorruptFileException;
 import dev.lakeplan.iceberg.internal.EntryField;
 import dev.lakeplan.iceberg.internal.LongVector;
@@ -19,10 +20,29 @@ import org.apache.iceberg.MetadataColumns;
 final class FilePageWriter {
   private static final int PATH_COLUMN = MetadataColumns.DELETE_FILE_PATH.fieldId();
 
+  private static final BytesVector NO_TARGET = new BytesVector();
+
+  /** In the order of their flags in {@link FileRow}. */
+  private static final List<EntryField> OPTIONAL =
+      List.of(
+          EntryField.SPLIT_OFFSETS,
+          EntryField.SORT_ORDER_ID,
+          EntryField.KEY_METADATA,
+          EntryField.EQUALITY_IDS,
+          EntryField.REFERENCED_DATA_FILE,
+          EntryField.CONTENT_OFFSET,
+          EntryField.CONTENT_SIZE);
+
+  private static final int TARGET_PLACE = OPTIONAL.indexOf(EntryField.REFERENCED_DATA_FILE);
+
   private final ManifestColumns manifest;
   private final boolean holdsDeletes;
   private final BytesVector paths;
   private final BytesVector formats;
+  private final BytesVector referenced;
+  private final LongVector sizes;
+  private final LongVector ownRowIds;
+  private final ColumnVector[] optional;
   private final List<BytesVector> pathBounds;
   private final ByteSink row = new ByteSink();
   private long rowsBefore;
@@ -33,6 +53,10 @@ final class FilePageWriter {
     this.holdsDeletes = holdsDeletes;
     this.paths = manifest.bytes(EntryField.PATH);
     this.formats = manifest.bytes(EntryField.FORMAT);
+    this.referenced = manifest.bytes(EntryField.REFERENCED_DATA_FILE);
+    this.sizes = manifest.numbers(EntryField.FILE_SIZE);
+    this.ownRowIds = manifest.numbers(EntryField.FIRST_ROW_ID);
+    this.optional = OPTIONAL.stream().map(manifest::vector).toArray(ColumnVector[]::new);
     this.pathBounds =
         manifest.stats().columns().stream()
             .filter(column -> column.fieldId() == PATH_COLUMN)
@@ -75,36 +99,28 @@ final class FilePageWriter {
 
   private void writeRow(int entry, int sharedPath) {
     long content = content(entry);
-    BytesVector referenced = manifest.bytes(EntryField.REFERENCED_DATA_FILE);
     boolean positional = content == FileContent.POSITION_DELETES.id();
     boolean byBounds = positional && !referenced.has(entry) && hasOnePath(entry);
-    boolean targeted = byBounds || (positional && referenced.has(entry));
+    BytesVector target = byBounds ? pathBounds.get(0) : positional ? referenced : NO_TARGET;
+    optional[TARGET_PLACE] = target;
+    int flags =
+        (ownRowIds.has(entry) ? FileRow.OWN_ROW_ID : 0) | (byBounds ? FileRow.TARGET_BY_BOUNDS : 0);
+    for (int place = 0; place < optional.length; place++) {
+      flags |= optional[place].has(entry) ? FileRow.SPLIT_OFFSETS << place : 0;
+    }
     row.clear();
-    row.writeLong(
-        flag(EntryField.FIRST_ROW_ID, entry, FileRow.OWN_ROW_ID)
-            | flag(EntryField.SPLIT_OFFSETS, entry, FileRow.SPLIT_OFFSETS)
-            | flag(EntryField.SORT_ORDER_ID, entry, FileRow.SORT_ORDER_ID)
-            | flag(EntryField.KEY_METADATA, entry, FileRow.KEY_METADATA)
-            | flag(EntryField.EQUALITY_IDS, entry, FileRow.EQUALITY_IDS)
-            | flag(EntryField.CONTENT_OFFSET, entry, FileRow.CONTENT_OFFSET)
-            | flag(EntryField.CONTENT_SIZE, entry, FileRow.CONTENT_SIZE)
-            | (targeted ? FileRow.TARGET : 0)
-            | (byBounds ? FileRow.TARGET_BY_BOUNDS : 0));
-    row.writeLong(content);
-    row.writeLong(format(entry));
-    writeNumber(EntryField.FILE_SIZE, entry);
+    for (long number : new long[] {flags, content, format(entry), sizes.get(entry), rowId(entry)}) {
+      row.writeLong(number);
+    }
     row.writeCounted(
         paths.data(), paths.start(entry) + sharedPath, paths.length(entry) - sharedPath);
-    row.writeLong(rowId(entry));
-    writeBytes(manifest.bytes(EntryField.SPLIT_OFFSETS), entry);
-    writeNumber(EntryField.SORT_ORDER_ID, entry);
-    writeBytes(manifest.bytes(EntryField.KEY_METADATA), entry);
-    writeBytes(manifest.bytes(EntryField.EQUALITY_IDS), entry);
-    if (targeted) {
-      writeBytes(byBounds ? pathBounds.get(0) : referenced, entry);
+    for (ColumnVector field : optional) {
+      if (field.has(entry) && field instanceof LongVector numbers) {
+        row.writeLong(numbers.get(entry));
+      } else if (field.has(entry) && field instanceof BytesVector bytes) {
+        row.writeCounted(bytes.data(), bytes.start(entry), bytes.length(entry));
+      }
     }
-    writeNumber(EntryField.CONTENT_OFFSET, entry);
-    writeNumber(EntryField.CONTENT_SIZE, entry);
   }
 
   private long content(int entry) {
@@ -137,9 +153,8 @@ final class FilePageWriter {
   }
 
   private long rowId(int entry) {
-    LongVector own = manifest.numbers(EntryField.FIRST_ROW_ID);
-    if (own.has(entry)) {
-      return own.get(entry);
+    if (ownRowIds.has(entry)) {
+      return ownRowIds.get(entry);
     }
     long offset = rowsBefore;
     if (manifest.numbers(EntryField.STATUS).get(entry) != Entries.DELETED) {
@@ -162,22 +177,5 @@ final class FilePageWriter {
         right.data(),
         right.start(rightRow),
         right.start(rightRow + 1));
-  }
-
-  private int flag(EntryField field, int entry, int flag) {
-    return manifest.vector(field).has(entry) ? flag : 0;
-  }
-
-  private void writeNumber(EntryField field, int entry) {
-    LongVector numbers = manifest.numbers(field);
-    if (numbers.has(entry)) {
-      row.writeLong(numbers.get(entry));
-    }
-  }
-
-  private void writeBytes(BytesVector values, int entry) {
-    if (values.has(entry)) {
-      row.writeCounted(values.data(), values.start(entry), values.length(entry));
-    }
   }
 }

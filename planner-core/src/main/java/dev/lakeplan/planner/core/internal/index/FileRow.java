@@ -15,7 +15,7 @@ import org.apache.iceberg.FileFormat;
 /**
  * A reusable view of one row of a {@link FilePage}. Text and lists stay in the page's bytes.
  *
- * <p>A row is: flags, content, format, size, the path after the page's prefix, the row id, and then
+ * <p>A row is: flags, content, format, size, the row id, the path after the page's prefix, and then
  * those optional fields that its flags name, in the order of the flags.
  */
 public final class FileRow {
@@ -112,8 +112,8 @@ public final class FileRow {
     content = (int) in.readLong();
     format = (int) in.readLong();
     fileSize = in.readLong();
-    pathSuffix.read(true);
     rowId = in.readLong();
+    pathSuffix.read(true);
     splitOffsets.read(has(SPLIT_OFFSETS));
     sortOrderId = has(SORT_ORDER_ID) ? in.readLong() : -1;
     keyMetadata.read(has(KEY_METADATA));
