@@ -1,10 +1,13 @@
 package dev.lakeplan.distribution.config;
 
+import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.planner.core.internal.Spelling;
 import java.io.IOException;
-import java.io.Reader;
+import java.io.StringReader;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
@@ -40,10 +43,12 @@ final class RawSettings {
 
   void addFile(Path file) {
     Properties properties = new Properties();
-    try (Reader text = Files.newBufferedReader(file, UTF_8)) {
-      properties.load(text);
+    try {
+      properties.load(new StringReader(decode(Files.readAllBytes(file))));
     } catch (NoSuchFileException e) {
       mistakes.add("The configuration file " + file + " does not exist");
+    } catch (CharacterCodingException e) {
+      mistakes.add("The configuration file " + file + " is not UTF-8. Save it in that encoding");
     } catch (IOException | IllegalArgumentException e) {
       mistakes.add("Cannot read the configuration file " + file + ": " + e);
     }
@@ -55,6 +60,16 @@ final class RawSettings {
         add(Key::property, name, text, name + " in " + file);
       }
     }
+  }
+
+  /** Windows editors start a file with a byte order mark, and some write UTF-16. */
+  private static String decode(byte[] bytes) throws CharacterCodingException {
+    boolean isUtf16 = bytes.length > 0 && Byte.toUnsignedInt(bytes[0]) >= 0xFE;
+    String text = (isUtf16 ? UTF_16 : UTF_8).newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    if (text.indexOf('\0') >= 0) {
+      throw new CharacterCodingException();
+    }
+    return text.startsWith("\uFEFF") ? text.substring(1) : text;
   }
 
   void addEnvironment(Map<String, String> environment) {

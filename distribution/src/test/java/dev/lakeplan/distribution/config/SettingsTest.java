@@ -67,6 +67,26 @@ class SettingsTest {
                 "from-file", 3, true, Optional.of(ScanPlanningMode.SERVER), LoadLimits.DEFAULTS));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16LE", "UTF-16BE"})
+  void aFileSavedOnWindowsIsRead(String encoding) throws IOException {
+    Path file = Files.write(file(), "\uFEFFport=7\r\nhost=café\r\n".getBytes(encoding));
+
+    ServerConfig server = Settings.load(file, Map.of(), Map.of()).server();
+
+    assertThat(server.port()).isEqualTo(7);
+    assertThat(server.host()).isEqualTo("café");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"ISO-8859-1", "UTF-16LE"})
+  void aFileInAnUnmarkedEncodingIsRefused(String encoding) throws IOException {
+    Path file = Files.write(file(), "host=café\n".getBytes(encoding));
+
+    assertThatThrownBy(() -> Settings.load(file, Map.of(), Map.of()))
+        .hasMessageContaining(file + " is not UTF-8");
+  }
+
   @Test
   void aVariableCanNameTheFile() throws IOException {
     Map<String, String> environment = Map.of("LAKEPLAN_CONFIG", file("port=7").toString());
