@@ -18,6 +18,7 @@ import picocli.CommandLine.Parameters;
 public final class Main implements Callable<Integer> {
   private enum Suite {
     PLANNING(PlanningBenchmark::run),
+    COMMITS(CommitBenchmark::run),
     SHAPES(ShapesBenchmark::run),
     SCALE(ScaleBenchmark::run),
     CONCURRENCY(ConcurrencyBenchmark::run);

@@ -5,11 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.lakeplan.benchmarks.Bench.FirstPlans;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
-import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.rest.RESTCatalog;
 
 /** The headline cases, on a million files. */
@@ -68,7 +65,6 @@ final class PlanningBenchmark {
             requireNonNull(TARGETS.get(query)),
             Report.time(throughClient));
       }
-      afterACommit(bench, table.scratchCopy(), server);
       Report.note(
           "With -Xmx%s: start-up %s, peak resident memory %s, index on disk %s."
               .formatted(
@@ -85,22 +81,6 @@ final class PlanningBenchmark {
     try (ChildProcess server = bench.peer(ReferenceServer.class)) {
       return bench.warm(new HttpPlanner(server.url(), table.name()), table, Query.EVERY_FILE);
     }
-  }
-
-  /** Another process commits, so the server has seen neither the new metadata nor the manifest. */
-  private static void afterACommit(Bench bench, SyntheticTable table, ChildProcess server) {
-    List<Timed> peer = new ArrayList<>();
-    Samples ours =
-        Samples.take(
-            bench.rounds(),
-            round -> {
-              Expression filter = Query.ONE_FILE.draw(table.shape(), round + 1_000);
-              table.appendLaterDay(round);
-              Timed plan = new HttpPlanner(server.url(), table.name()).timed(filter);
-              peer.add(new IcebergPlanner(table.load()).timed(filter));
-              return plan;
-            });
-    row("One value: right after a commit", new Samples(peer), ours, "100x", "");
   }
 
   private static void row(
