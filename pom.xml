@@ -40,6 +40,12 @@
       </dependency>
       <dependency>
         <groupId>dev.lakeplan</groupId>
+        <artifactId>fileio-spi</artifactId>
+        <version>${project.version}</version>
+        <classifier>tests</classifier>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
         <artifactId>planner-api</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -205,6 +211,68 @@
   </build>
 
   <profiles>
+    <!-- A plugin's module fills target/plugin with what goes into its folder under plugins. -->
+    <profile>
+      <id>plugin</id>
+      <activation>
+        <file>
+          <exists>${basedir}/src/main/plugin</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-clean-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>empty-plugin</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>clean</goal>
+                </goals>
+                <configuration>
+                  <excludeDefaultDirectories>true</excludeDefaultDirectories>
+                  <filesets>
+                    <fileset>
+                      <directory>${project.build.directory}/plugin</directory>
+                    </fileset>
+                  </filesets>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>fill-plugin</id>
+                <phase>prepare-package</phase>
+                <goals>
+                  <goal>copy-dependencies</goal>
+                </goals>
+                <configuration>
+                  <includeScope>runtime</includeScope>
+                  <excludeArtifactIds>fileio-spi,slf4j-api</excludeArtifactIds>
+                  <outputDirectory>${project.build.directory}/plugin</outputDirectory>
+                  <silent>true</silent>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <plugin>
+            <artifactId>maven-jar-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>default-jar</id>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/plugin</outputDirectory>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
     <!-- Lint and type checks. -Dquick leaves them out, as the launcher's build does. -->
     <profile>
       <id>checks</id>

@@ -12,4 +12,25 @@
 
   <artifactId>fileio-spi</artifactId>
   <description>The FileIO storage SPI and its local implementation.</description>
+
+  <build>
+    <plugins>
+      <!-- The conformance suite, for vendors: this artifact with the classifier "tests". -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+            <configuration>
+              <includes>
+                <include>dev/lakeplan/fileio/conformance/**</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>

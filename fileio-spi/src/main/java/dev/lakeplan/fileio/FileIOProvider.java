@@ -15,6 +15,11 @@ public interface FileIOProvider {
   /** The location schemes that this backend serves, in lower case. */
   Set<String> schemes();
 
+  /** The names of the settings that it reads, so that a mistyped one can be reported. */
+  default Set<String> settings() {
+    return Set.of();
+  }
+
   /**
    * Opens the backend. It is called on first use of one of its schemes.
    *

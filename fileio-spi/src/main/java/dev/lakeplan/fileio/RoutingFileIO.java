@@ -44,12 +44,21 @@ public final class RoutingFileIO implements FileIO {
     return new RoutingFileIO(ServiceLoader.load(FileIOProvider.class), properties);
   }
 
+  /**
+   * Opens the backend of a location now, so that its absence or its bad settings show at once.
+   *
+   * @throws StorageException if no backend serves the location's scheme
+   */
+  public void prepare(Location location) throws IOException {
+    backend(location);
+  }
+
   private synchronized FileIO backend(Location location) throws IOException {
     FileIOProvider provider = providers.get(location.scheme());
     if (provider == null) {
       throw new StorageException(
           location,
-          "No storage plugin serves the scheme '%s' (loaded: %s). Install one to reach"
+          "No storage plugin serves the scheme '%s' (loaded: %s). Put one in the plugins folder to reach"
               .formatted(location.scheme(), String.join(", ", providers.keySet())),
           null);
     }
