@@ -13,11 +13,15 @@
 
   <modules>
     <module>fileio-spi</module>
+    <module>fileio-s3</module>
+    <module>fileio-hdfs</module>
     <module>planner-api</module>
     <module>table-iceberg</module>
     <module>planner-core</module>
     <module>distribution</module>
+    <module>examples/memory-plugin</module>
     <module>client-tests</module>
+    <module>storage-tests</module>
     <module>benchmarks</module>
   </modules>
 
@@ -28,7 +32,10 @@
     <jackson.version>2.22.2</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <aws.version>2.59.7</aws.version>
     <surefire.version>3.5.6</surefire.version>
+    <!-- The one banned group that a module is there to use. -->
+    <needed.group>none</needed.group>
   </properties>
 
   <dependencyManagement>
@@ -41,6 +48,17 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>fileio-spi</artifactId>
+        <version>${project.version}</version>
+        <classifier>tests</classifier>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>fileio-s3</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>fileio-s3</artifactId>
         <version>${project.version}</version>
         <classifier>tests</classifier>
       </dependency>
@@ -136,6 +154,16 @@
         <version>${slf4j.version}</version>
       </dependency>
       <dependency>
+        <groupId>org.gaul</groupId>
+        <artifactId>s3proxy</artifactId>
+        <version>4.1.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.apache.iceberg</groupId>
+        <artifactId>iceberg-aws</artifactId>
+        <version>${iceberg.version}</version>
+      </dependency>
+      <dependency>
         <groupId>net.jqwik</groupId>
         <artifactId>jqwik</artifactId>
         <version>1.9.3</version>
@@ -193,10 +221,20 @@
         <plugin>
           <artifactId>maven-surefire-plugin</artifactId>
           <version>${surefire.version}</version>
+          <configuration>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+          </configuration>
         </plugin>
         <plugin>
           <artifactId>maven-failsafe-plugin</artifactId>
           <version>${surefire.version}</version>
+          <configuration>
+            <environmentVariables>
+              <AWS_EC2_METADATA_DISABLED>true</AWS_EC2_METADATA_DISABLED>
+            </environmentVariables>
+          </configuration>
           <executions>
             <execution>
               <goals>
@@ -309,6 +347,38 @@
                       <version>0.14.4</version>
                     </path>
                   </annotationProcessorPaths>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+          <!-- What a library must not bring to its users. Programs set enforcer.skip. -->
+          <plugin>
+            <artifactId>maven-enforcer-plugin</artifactId>
+            <version>3.7.0</version>
+            <executions>
+              <execution>
+                <goals>
+                  <goal>enforce</goal>
+                </goals>
+                <configuration>
+                  <rules>
+                    <bannedDependencies>
+                      <excludes>
+                        <exclude>org.eclipse.jetty*</exclude>
+                        <exclude>ch.qos.logback</exclude>
+                        <exclude>info.picocli</exclude>
+                        <exclude>software.amazon.awssdk</exclude>
+                        <exclude>org.apache.hadoop</exclude>
+                        <exclude>dev.lakeplan:distribution</exclude>
+                        <exclude>dev.lakeplan:fileio-s3</exclude>
+                        <exclude>dev.lakeplan:fileio-hdfs</exclude>
+                      </excludes>
+                      <includes>
+                        <include>*:*:*:*:test</include>
+                        <include>${needed.group}</include>
+                      </includes>
+                    </bannedDependencies>
+                  </rules>
                 </configuration>
               </execution>
             </executions>

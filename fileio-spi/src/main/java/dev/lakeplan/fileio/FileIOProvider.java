@@ -1,6 +1,7 @@
 package dev.lakeplan.fileio;
 
 import java.io.IOException;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -18,6 +19,14 @@ public interface FileIOProvider {
   /** The names of the settings that it reads, so that a mistyped one can be reported. */
   default Set<String> settings() {
     return Set.of();
+  }
+
+  /**
+   * What is wrong with its settings, a sentence each, so that all mistakes are reported together.
+   * It must not contact the storage, or quote a secret.
+   */
+  default List<String> mistakesIn(Map<String, String> properties) {
+    return List.of();
   }
 
   /**

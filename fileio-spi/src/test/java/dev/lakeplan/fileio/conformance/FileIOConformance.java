@@ -129,14 +129,22 @@ public abstract class FileIOConformance {
   @Test
   final void aMissingFileIsAnErrorThatNamesIt() throws IOException {
     io().replace(file("directory/f"), content(1));
-    for (Location missing :
-        List.of(file("missing"), file("directory"), file("directory/f/below"))) {
-      assertThatThrownBy(() -> io().read(missing))
-          .isInstanceOf(MissingFileException.class)
-          .hasMessageContaining(missing.toString());
-      assertThatThrownBy(() -> read(missing, 3, 0)).isInstanceOf(MissingFileException.class);
-      assertThat(io().stat(missing)).isEmpty();
-    }
+    assertMissing(file("missing"));
+    assertMissing(file("directory"));
+  }
+
+  @Test
+  protected void aLocationBelowAFileIsMissing() throws IOException {
+    io().replace(file("f"), content(1));
+    assertMissing(file("f/below"));
+  }
+
+  private void assertMissing(Location missing) throws IOException {
+    assertThatThrownBy(() -> io().read(missing))
+        .isInstanceOf(MissingFileException.class)
+        .hasMessageContaining(missing.toString());
+    assertThatThrownBy(() -> read(missing, 3, 0)).isInstanceOf(MissingFileException.class);
+    assertThat(io().stat(missing)).isEmpty();
   }
 
   @Test

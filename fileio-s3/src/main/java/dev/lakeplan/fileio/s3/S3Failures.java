@@ -1,0 +1,80 @@
+package dev.lakeplan.fileio.s3;
+
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.MissingFileException;
+import dev.lakeplan.fileio.StorageDeniedException;
+import dev.lakeplan.fileio.StorageException;
+import dev.lakeplan.fileio.TransientStorageException;
+import java.io.IOException;
+import java.util.Objects;
+import java.util.Set;
+import software.amazon.awssdk.awscore.exception.AwsServiceException;
+
+/** Turns the SDK's errors into the SPI's. */
+final class S3Failures {
+  static final int NOT_FOUND = 404;
+  static final int PRECONDITION_FAILED = 412;
+  static final int RANGE_NOT_SATISFIABLE = 416;
+
+  private static final Set<String> PASSING =
+      Set.of(
+          "RequestTimeout",
+          "ConditionalRequestConflict",
+          "OperationAborted",
+          "InternalError",
+          "SlowDown");
+  private static final Set<String> DENYING = Set.of("ExpiredToken", "InvalidToken");
+
+  private S3Failures() {}
+
+  static StorageException translate(Location location, Exception failure) {
+    if (failure instanceof StorageException known) {
+      return known;
+    }
+    if (failure instanceof AwsServiceException answer) {
+      return ofAnswer(location, answer);
+    }
+    String message = String.valueOf(failure.getMessage());
+    if (message.startsWith("Unable to load credentials")) {
+      return new StorageDeniedException(
+          location,
+          "no credentials: set s3.access-key-id and s3.secret-access-key, or the usual AWS variables",
+          failure);
+    }
+    for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
+      if (cause instanceof IOException) {
+        return new TransientStorageException(location, cause.toString(), failure);
+      }
+    }
+    return new StorageException(location, message, failure);
+  }
+
+  private static StorageException ofAnswer(Location location, AwsServiceException answer) {
+    int status = answer.statusCode();
+    String code =
+        answer.awsErrorDetails() == null
+            ? ""
+            : Objects.toString(answer.awsErrorDetails().errorCode(), "");
+    String reason = ("HTTP " + status + " " + code).strip();
+    if (status == NOT_FOUND && (code.isEmpty() || code.equals("NoSuchKey"))) {
+      return new MissingFileException(location, answer);
+    }
+    if (status == 401 || status == 403 || DENYING.contains(code)) {
+      return new StorageDeniedException(location, reason, answer);
+    }
+    if (status == 408
+        || status == 429
+        || (status >= 500 && status != 501)
+        || PASSING.contains(code)) {
+      return new TransientStorageException(location, reason, answer);
+    }
+    String advice = status == 301 ? ". The bucket is in another region: set client.region" : "";
+    return new StorageException(location, "The store answered " + reason + advice, answer);
+  }
+
+  /** Whether a translated failure came with this HTTP status. */
+  static boolean hasStatus(StorageException failure, int status) {
+    return failure.getCause() instanceof AwsServiceException answer
+        && answer.statusCode() == status;
+  }
+}

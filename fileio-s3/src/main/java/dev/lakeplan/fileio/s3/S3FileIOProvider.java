@@ -1,0 +1,36 @@
+package dev.lakeplan.fileio.s3;
+
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.FileIOProvider;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Serves {@code s3:}, {@code s3a:} and {@code s3n:} locations. */
+public final class S3FileIOProvider implements FileIOProvider {
+  @Override
+  public int spiVersion() {
+    return SPI_VERSION;
+  }
+
+  @Override
+  public Set<String> schemes() {
+    return Set.of("s3", "s3a", "s3n");
+  }
+
+  @Override
+  public Set<String> settings() {
+    return S3Settings.NAMES;
+  }
+
+  @Override
+  public List<String> mistakesIn(Map<String, String> properties) {
+    return S3Settings.mistakesIn(properties);
+  }
+
+  @Override
+  public FileIO create(Map<String, String> properties) {
+    S3Settings settings = S3Settings.of(properties);
+    return new S3FileIO(S3Clients.create(settings), settings);
+  }
+}

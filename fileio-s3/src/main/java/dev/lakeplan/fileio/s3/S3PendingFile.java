@@ -1,0 +1,205 @@
+package dev.lakeplan.fileio.s3;
+
+import dev.lakeplan.fileio.FileExistsException;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.PendingFile;
+import dev.lakeplan.fileio.StorageException;
+import dev.lakeplan.fileio.WriteMode;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import software.amazon.awssdk.core.sync.RequestBody;
+import software.amazon.awssdk.services.s3.model.CompletedPart;
+
+/**
+ * Buffers one part at a time. A file that fits in it is one PUT; a larger one is a multipart
+ * upload, which is aborted unless it is committed.
+ *
+ * <p>A commit can take effect and lose its answer, and its retry then finds the object there. So
+ * each write marks its object, and knows it again by that mark.
+ */
+final class S3PendingFile extends PendingFile {
+  private static final Logger LOG = LoggerFactory.getLogger(S3PendingFile.class);
+  private static final String MARK = "lakeplan-write";
+  private static final int MAX_PARTS = 10_000;
+
+  private final S3Requests s3;
+  private final Location file;
+  private final String key;
+  private final @Nullable String ifNoneMatch;
+  private final Map<String, String> mark = Map.of(MARK, UUID.randomUUID().toString());
+  private final List<CompletedPart> parts = new ArrayList<>();
+  private byte[] buffer = new byte[0];
+  private int size;
+  private @Nullable String uploadId;
+  private boolean closed;
+
+  S3PendingFile(S3Requests s3, Location file, WriteMode mode) {
+    this.s3 = s3;
+    this.file = file;
+    this.key = S3Requests.keyOf(file);
+    this.ifNoneMatch = mode == WriteMode.CREATE ? "*" : null;
+  }
+
+  @Override
+  public void write(byte[] bytes, int offset, int length) throws IOException {
+    checkOpen();
+    int partBytes = s3.settings().partBytes;
+    try {
+      for (int done = 0; done < length; ) {
+        if (size == partBytes) {
+          uploadPart();
+        }
+        int count = Math.min(length - done, partBytes - size);
+        if (size + count > buffer.length) {
+          buffer =
+              Arrays.copyOf(
+                  buffer, (int) Math.min(partBytes, Math.max(size + count, buffer.length * 2L)));
+        }
+        System.arraycopy(bytes, offset + done, buffer, size, count);
+        size += count;
+        done += count;
+      }
+    } catch (IOException | RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  private void checkOpen() throws StorageException {
+    if (closed) {
+      throw new StorageException(file, "The write was committed, closed, or has failed", null);
+    }
+  }
+
+  private RequestBody buffered() {
+    return RequestBody.fromContentProvider(
+        () -> new ByteArrayInputStream(buffer, 0, size), size, "application/octet-stream");
+  }
+
+  private void uploadPart() throws IOException {
+    if (parts.size() == MAX_PARTS) {
+      throw new StorageException(
+          file, "More than 10,000 parts. Raise s3.multipart.part-size-bytes to write", null);
+    }
+    if (uploadId == null) {
+      uploadId =
+          s3.send(
+                  file,
+                  () ->
+                      s3.client()
+                          .createMultipartUpload(
+                              request ->
+                                  request
+                                      .bucket(file.authority())
+                                      .key(key)
+                                      .metadata(mark)
+                                      .serverSideEncryption(s3.settings().encryption)
+                                      .ssekmsKeyId(s3.settings().encryptionKey)))
+              .uploadId();
+    }
+    int number = parts.size() + 1;
+    String tag =
+        s3.send(
+                file,
+                () ->
+                    s3.client()
+                        .uploadPart(
+                            request ->
+                                request
+                                    .bucket(file.authority())
+                                    .key(key)
+                                    .uploadId(uploadId)
+                                    .partNumber(number),
+                            buffered()))
+            .eTag();
+    parts.add(CompletedPart.builder().partNumber(number).eTag(tag).build());
+    size = 0;
+  }
+
+  @Override
+  public void commit() throws IOException {
+    checkOpen();
+    try {
+      if (uploadId != null) {
+        uploadPart();
+      }
+      publish();
+      uploadId = null;
+    } finally {
+      close();
+    }
+  }
+
+  private void publish() throws IOException {
+    AtomicInteger attempts = new AtomicInteger();
+    try {
+      s3.send(file, () -> attempt(attempts));
+    } catch (StorageException e) {
+      boolean exists = S3Failures.hasStatus(e, S3Failures.PRECONDITION_FAILED);
+      boolean mayBeOurs =
+          attempts.get() > 1 && (exists || S3Failures.hasStatus(e, S3Failures.NOT_FOUND));
+      if (!mayBeOurs
+          || s3.head(file)
+              .filter(found -> found.metadata().values().containsAll(mark.values()))
+              .isEmpty()) {
+        throw exists ? new FileExistsException(file, e.getCause()) : e;
+      }
+    }
+  }
+
+  private Object attempt(AtomicInteger attempts) {
+    attempts.incrementAndGet();
+    if (uploadId != null) {
+      return s3.client()
+          .completeMultipartUpload(
+              request ->
+                  request
+                      .bucket(file.authority())
+                      .key(key)
+                      .uploadId(uploadId)
+                      .ifNoneMatch(ifNoneMatch)
+                      .multipartUpload(upload -> upload.parts(parts)));
+    }
+    return s3.client()
+        .putObject(
+            request ->
+                request
+                    .bucket(file.authority())
+                    .key(key)
+                    .metadata(mark)
+                    .ifNoneMatch(ifNoneMatch)
+                    .serverSideEncryption(s3.settings().encryption)
+                    .ssekmsKeyId(s3.settings().encryptionKey),
+            buffered());
+  }
+
+  @Override
+  public void close() {
+    String unfinished = uploadId;
+    closed = true;
+    uploadId = null;
+    buffer = new byte[0];
+    if (unfinished != null) {
+      try {
+        s3.send(
+            file,
+            () ->
+                s3.client()
+                    .abortMultipartUpload(
+                        request -> request.bucket(file.authority()).key(key).uploadId(unfinished)));
+      } catch (IOException e) {
+        LOG.warn(
+            "The parts of upload {} may be left in the bucket: {}", unfinished, e.getMessage());
+      }
+    }
+  }
+}

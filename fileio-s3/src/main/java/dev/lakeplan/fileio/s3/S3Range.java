@@ -1,0 +1,137 @@
+package dev.lakeplan.fileio.s3;
+
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.MissingFileException;
+import dev.lakeplan.fileio.StorageException;
+import dev.lakeplan.fileio.TransientStorageException;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import org.jspecify.annotations.Nullable;
+import software.amazon.awssdk.core.ResponseInputStream;
+import software.amazon.awssdk.services.s3.model.GetObjectResponse;
+
+/**
+ * A range of an object. Where the connection breaks, it goes on from there, in the same version.
+ */
+final class S3Range extends InputStream {
+  /**
+   * Up to this much is read and dropped on closing, which keeps the connection for the next
+   * request.
+   */
+  private static final int MAX_DRAINED_BYTES = 32 * 1024;
+
+  private final S3Requests s3;
+  private final Location file;
+  private long position;
+
+  /** Where the range ends: as asked at first, then as the object allows. */
+  private long end;
+
+  private @Nullable String version;
+  private @Nullable ResponseInputStream<GetObjectResponse> body;
+
+  private S3Range(S3Requests s3, Location file, long offset, long length) {
+    this.s3 = s3;
+    this.file = file;
+    this.position = offset;
+    this.end = length > FileIO.TO_END - offset ? FileIO.TO_END : offset + length;
+  }
+
+  static InputStream open(S3Requests s3, Location file, long offset, long length)
+      throws IOException {
+    S3Range range = new S3Range(s3, file, offset, length);
+    try {
+      s3.send(file, range::connected);
+      return range;
+    } catch (StorageException e) {
+      if (S3Failures.hasStatus(e, S3Failures.RANGE_NOT_SATISFIABLE)) {
+        return InputStream.nullInputStream();
+      }
+      throw e;
+    }
+  }
+
+  private ResponseInputStream<GetObjectResponse> connected() {
+    if (body == null) {
+      String range =
+          end != FileIO.TO_END
+              ? "bytes=" + position + "-" + (end - 1)
+              : position > 0 ? "bytes=" + position + "-" : null;
+      body =
+          s3.client()
+              .getObject(
+                  request ->
+                      request
+                          .bucket(file.authority())
+                          .key(S3Requests.keyOf(file))
+                          .range(range)
+                          .ifMatch(version));
+      version = body.response().eTag();
+      if (body.response().contentLength() != null) {
+        end = position + body.response().contentLength();
+      }
+    }
+    return body;
+  }
+
+  @Override
+  public int read() throws IOException {
+    byte[] one = new byte[1];
+    return read(one, 0, 1) < 0 ? -1 : one[0] & 0xFF;
+  }
+
+  @Override
+  public int read(byte[] bytes, int offset, int length) throws IOException {
+    if (length == 0 || position >= end) {
+      return length == 0 ? 0 : -1;
+    }
+    try {
+      return s3.send(file, () -> readOnce(bytes, offset, length));
+    } catch (StorageException e) {
+      if (e instanceof MissingFileException
+          || S3Failures.hasStatus(e, S3Failures.PRECONDITION_FAILED)) {
+        throw new TransientStorageException(file, "the file changed while it was read", e);
+      }
+      throw e;
+    }
+  }
+
+  private int readOnce(byte[] bytes, int offset, int length) throws IOException {
+    InputStream in = connected();
+    try {
+      int count = in.read(bytes, offset, length);
+      if (count < 0 && end != FileIO.TO_END) {
+        throw new EOFException("the body ended " + (end - position) + " bytes early");
+      }
+      position += Math.max(count, 0);
+      return count;
+    } catch (IOException | RuntimeException e) {
+      disconnect(false);
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    disconnect(end - position <= MAX_DRAINED_BYTES);
+    end = position;
+  }
+
+  private void disconnect(boolean keepConnection) {
+    ResponseInputStream<GetObjectResponse> open = body;
+    body = null;
+    if (open == null) {
+      return;
+    }
+    try {
+      if (!keepConnection) {
+        open.abort();
+      }
+      open.close();
+    } catch (IOException e) {
+      open.abort(); // The bytes that did not come were not wanted.
+    }
+  }
+}
