@@ -1,0 +1,121 @@
+package dev.lakeplan.fileio.hdfs;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.FileStatus;
+import dev.lakeplan.fileio.ListPage;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.PendingFile;
+import dev.lakeplan.fileio.TransientStorageException;
+import dev.lakeplan.fileio.WriteMode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.hadoop.hdfs.protocol.DirectoryListing;
+import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
+import org.jspecify.annotations.Nullable;
+
+final class HdfsFileIO implements FileIO {
+  private static final int READ_ATTEMPTS = 3;
+
+  private final Clusters clusters;
+
+  HdfsFileIO(Clusters clusters) {
+    this.clusters = clusters;
+  }
+
+  @Override
+  public InputStream read(Location file, long offset, long length) throws IOException {
+    if (offset < 0 || length < 0) {
+      throw new IllegalArgumentException("Negative offset or length for " + file);
+    }
+    return clusters.call(file, path -> HdfsRange.open(path, clusters.login(), offset, length));
+  }
+
+  @Override
+  public byte[] read(Location file) throws IOException {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return FileIO.super.read(file);
+      } catch (TransientStorageException e) {
+        if (attempt == READ_ATTEMPTS || !HdfsRange.wasReplaced(e)) {
+          throw e;
+        }
+      }
+    }
+  }
+
+  @Override
+  public PendingFile write(Location file, WriteMode mode) throws IOException {
+    return clusters.call(file, path -> new HdfsPendingFile(path, clusters.login(), mode));
+  }
+
+  @Override
+  public Optional<FileStatus> stat(Location file) throws IOException {
+    return clusters.call(file, HdfsPath::file).map(found -> status(file, found));
+  }
+
+  @Override
+  public ListPage list(Location directory, @Nullable String pageToken, int limit)
+      throws IOException {
+    if (limit < 1) {
+      throw new IllegalArgumentException("A page needs a positive limit, not " + limit);
+    }
+    byte[] after = pageToken == null ? HdfsFileStatus.EMPTY_NAME : pageToken.getBytes(UTF_8);
+    return clusters
+        .call(directory, path -> path.childrenAfter(after))
+        .map(listing -> page(directory, listing, limit))
+        .orElseGet(() -> new ListPage(List.of(), List.of(), null));
+  }
+
+  private static ListPage page(Location directory, DirectoryListing listing, int limit) {
+    HdfsFileStatus[] children = listing.getPartialListing();
+    List<FileStatus> files = new ArrayList<>();
+    List<Location> directories = new ArrayList<>();
+    int taken = 0;
+    while (taken < children.length && files.size() + directories.size() < limit) {
+      HdfsFileStatus child = children[taken++];
+      Location location = directory.resolve(child.getLocalName());
+      if (child.isDirectory()) {
+        directories.add(location);
+      } else if (!HdfsPendingFile.isTemporary(location.name())) {
+        files.add(status(location, child));
+      }
+    }
+    boolean more = taken < children.length || listing.hasMore();
+    return new ListPage(files, directories, more ? children[taken - 1].getLocalName() : null);
+  }
+
+  @Override
+  public void delete(Location file) throws IOException {
+    clusters.call(file, path -> path.file().isPresent() && path.client.delete(path.text, false));
+  }
+
+  @Override
+  public Set<Location> existsBatch(Collection<Location> files) throws IOException {
+    Set<Location> found = new HashSet<>();
+    for (List<Location> siblings :
+        files.stream().collect(Collectors.groupingBy(Location::parent)).values()) {
+      found.addAll(new ExistenceProbe(clusters, siblings).run());
+    }
+    return found;
+  }
+
+  @Override
+  public void close() throws IOException {
+    clusters.close();
+  }
+
+  private static FileStatus status(Location file, HdfsFileStatus status) {
+    return new FileStatus(
+        file, status.getLen(), Instant.ofEpochMilli(status.getModificationTime()));
+  }
+}
