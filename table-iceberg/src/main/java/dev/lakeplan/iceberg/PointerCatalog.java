@@ -4,8 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.sql.PreparedStatement;
-import java.sql.ResultSet;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
@@ -13,6 +11,7 @@ import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
@@ -26,13 +25,6 @@ import org.apache.iceberg.view.ViewMetadataParser;
  * Iceberg's JDBC catalog, with a way to read a table that costs one query while it is unchanged.
  */
 final class PointerCatalog extends JdbcCatalog {
-  private static final String NAME = "lakeplan";
-  private static final String POINTER_QUERY =
-      """
-      SELECT metadata_location FROM iceberg_tables
-      WHERE catalog_name = ? AND table_namespace = ? AND table_name = ?
-        AND COALESCE(iceberg_type, 'TABLE') = ?""";
-
   private final CatalogDatabase database;
   private final FileIO io;
   private final Cache<TableIdentifier, TableMetadata> parsed =
@@ -51,10 +43,10 @@ final class PointerCatalog extends JdbcCatalog {
   static PointerCatalog open(CatalogDatabase database, FileIO io) {
     PointerCatalog catalog = new PointerCatalog(database, io);
     try {
-      catalog.initialize(NAME, database.properties());
+      catalog.initialize(TablePointer.CATALOG_NAME, database.properties());
     } catch (UncheckedSQLException e) {
       // Two processes that start on a new database race to add its column for views.
-      catalog.initialize(NAME, database.properties());
+      catalog.initialize(TablePointer.CATALOG_NAME, database.properties());
     }
     return catalog;
   }
@@ -78,20 +70,25 @@ final class PointerCatalog extends JdbcCatalog {
   }
 
   @Override
-  public Table loadTable(TableIdentifier table) {
-    // Iceberg retries an unreadable metadata file for over a minute. This fails at once.
-    metadata(table);
-    return super.loadTable(table);
+  protected TableOperations newTableOps(TableIdentifier table) {
+    return new PointerOperations(
+        new TablePointer(database, table, "TABLE"),
+        io,
+        () -> metadata(table),
+        super.newTableOps(table));
   }
 
   @Override
   public View loadView(TableIdentifier view) {
-    pointer(view, "VIEW").ifPresent(location -> parse(location, ViewMetadataParser::read));
+    // Iceberg retries an unreadable metadata file for over a minute. This fails at once.
+    new TablePointer(database, view, "VIEW")
+        .read()
+        .ifPresent(location -> parse(location, ViewMetadataParser::read));
     return super.loadView(view);
   }
 
   private Optional<TableMetadata> metadata(TableIdentifier table) {
-    Optional<String> pointer = pointer(table, "TABLE");
+    Optional<String> pointer = new TablePointer(database, table, "TABLE").read();
     if (pointer.isEmpty()) {
       parsed.invalidate(table);
       return Optional.empty();
@@ -126,21 +123,5 @@ final class PointerCatalog extends JdbcCatalog {
           "Cannot read the metadata file " + location + ": " + reason.getMessage(),
           reason instanceof IOException failure ? failure : new IOException(reason));
     }
-  }
-
-  private Optional<String> pointer(TableIdentifier table, String type) {
-    return database.run(
-        "look up a table",
-        connection -> {
-          try (PreparedStatement query = connection.prepareStatement(POINTER_QUERY)) {
-            query.setString(1, NAME);
-            query.setString(2, String.join(".", table.namespace().levels()));
-            query.setString(3, table.name());
-            query.setString(4, type);
-            try (ResultSet row = query.executeQuery()) {
-              return row.next() ? Optional.ofNullable(row.getString(1)) : Optional.empty();
-            }
-          }
-        });
   }
 }

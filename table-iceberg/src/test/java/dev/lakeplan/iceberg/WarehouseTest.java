@@ -85,6 +85,8 @@ class WarehouseTest {
             .current()
             .metadataFileLocation();
     Files.writeString(Path.of(Location.of(location).path()), "{\"format-version\": 9}");
+    warehouse.close();
+    warehouse = Warehouse.open(root);
     assertThatThrownBy(() -> warehouse.tables().loadTable(TABLE))
         .hasMessageContainingAll(location, "version 9");
     assertThat(warehouse.tables().dropTable(TABLE, false)).isTrue();
