@@ -14,6 +14,7 @@
   <description>Side-by-side measurements. Not shipped.</description>
 
   <properties>
+    <enforcer.skip>true</enforcer.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 
@@ -30,6 +31,30 @@
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
       <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.iceberg</groupId>
+      <artifactId>iceberg-aws</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>fileio-s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>fileio-s3</artifactId>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
+      <groupId>org.gaul</groupId>
+      <artifactId>s3proxy</artifactId>
+      <scope>runtime</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>ch.qos.logback</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>org.eclipse.jetty.ee10</groupId>

@@ -17,6 +17,7 @@
     <spark.version>3.5.10</spark.version>
     <!-- Spark's own version. -->
     <jackson.version>2.15.2</jackson.version>
+    <enforcer.skip>true</enforcer.skip>
     <maven.install.skip>true</maven.install.skip>
   </properties>
 

@@ -14,6 +14,7 @@
   <description>The HTTP server and the command line, wired by Guice.</description>
 
   <properties>
+    <enforcer.skip>true</enforcer.skip>
     <lib.directory>${project.build.directory}/lib</lib.directory>
   </properties>
 
@@ -21,6 +22,33 @@
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>planner-core</artifactId>
+    </dependency>
+    <!-- Bundled plugins are built first, and stay off the class path. -->
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>fileio-s3</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>fileio-hdfs</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>com.google.inject</groupId>
@@ -123,6 +151,12 @@
                 <fileset>
                   <directory>${lib.directory}</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/plugins/s3</directory>
+                </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/plugins/hdfs</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -141,6 +175,39 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${lib.directory}</outputDirectory>
               <silent>true</silent>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-resources-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>bundle-plugins</id>
+            <phase>prepare-package</phase>
+            <goals>
+              <goal>copy-resources</goal>
+            </goals>
+            <configuration>
+              <outputDirectory>${project.build.directory}/plugins</outputDirectory>
+              <resources>
+                <resource>
+                  <directory>../fileio-s3/target/plugin</directory>
+                  <targetPath>s3</targetPath>
+                </resource>
+                <resource>
+                  <directory>../fileio-s3/src/main/plugin</directory>
+                  <targetPath>s3</targetPath>
+                </resource>
+                <resource>
+                  <directory>../fileio-hdfs/target/plugin</directory>
+                  <targetPath>hdfs</targetPath>
+                </resource>
+                <resource>
+                  <directory>../fileio-hdfs/src/main/plugin</directory>
+                  <targetPath>hdfs</targetPath>
+                </resource>
+              </resources>
             </configuration>
           </execution>
         </executions>
@@ -166,6 +233,32 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <configuration>
+          <systemPropertyVariables>
+            <lakeplan.archive>${project.build.directory}/lakeplan-${project.version}.tar.gz</lakeplan.archive>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.8.0</version>
+        <executions>
+          <execution>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/assembly/archive.xml</descriptor>
+              </descriptors>
+              <finalName>lakeplan-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

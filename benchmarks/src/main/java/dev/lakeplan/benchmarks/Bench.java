@@ -39,6 +39,14 @@ final class Bench implements AutoCloseable {
     return warehouse;
   }
 
+  Path folder() {
+    return folder;
+  }
+
+  Shape sized(Shape shape) {
+    return shape.shrunkBy(shrink);
+  }
+
   private Path warehouseFolder() {
     return folder.resolve("warehouse");
   }
@@ -49,21 +57,20 @@ final class Bench implements AutoCloseable {
 
   /** The table of a shape, built if this is its first use. */
   SyntheticTable table(Shape shape) {
-    return SyntheticTable.in(warehouse, shape.shrunkBy(shrink));
+    return SyntheticTable.in(warehouse, sized(shape));
   }
 
   /** Starts Lakeplan through its launcher, with whatever index is on disk. */
   ChildProcess lakeplan(String heap) {
+    return lakeplan(heap, "--warehouse", warehouseFolder().toString());
+  }
+
+  /** The same, on the warehouse that the options name. */
+  ChildProcess lakeplan(String heap, String... options) {
     ProcessBuilder command =
         new ProcessBuilder(
-            launcher.toString(),
-            "serve",
-            "--port",
-            "0",
-            "--warehouse",
-            warehouseFolder().toString(),
-            "--cache-dir",
-            indexFolder().toString());
+            launcher.toString(), "serve", "--port", "0", "--cache-dir", indexFolder().toString());
+    command.command().addAll(List.of(options));
     command.environment().merge("JAVA_OPTS", "-Xmx" + heap, (given, ours) -> given + " " + ours);
     return new ChildProcess(command);
   }
@@ -145,7 +152,7 @@ final class Bench implements AutoCloseable {
     }
   }
 
-  private void dropIndex() {
+  void dropIndex() {
     indexFiles().forEach(file -> file.toFile().delete());
   }
 

@@ -21,7 +21,8 @@ public final class Main implements Callable<Integer> {
     COMMITS(CommitBenchmark::run),
     SHAPES(ShapesBenchmark::run),
     SCALE(ScaleBenchmark::run),
-    CONCURRENCY(ConcurrencyBenchmark::run);
+    CONCURRENCY(ConcurrencyBenchmark::run),
+    STORAGE(StorageBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;

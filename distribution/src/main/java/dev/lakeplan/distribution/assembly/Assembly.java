@@ -6,6 +6,7 @@ import com.google.inject.ProvisionException;
 import com.google.inject.matcher.Matchers;
 import com.google.inject.spi.ProvisionListener;
 import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.rest.RestModule;
 import dev.lakeplan.iceberg.WarehouseModule;
 import dev.lakeplan.planner.core.PlannerModule;
@@ -23,10 +24,11 @@ public final class Assembly implements Closeable {
   private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
 
   /** Wires the parts, and opens none of them. */
-  public Assembly(Settings settings) {
+  public Assembly(Settings settings, Plugins plugins) {
     injector =
         Guice.createInjector(
             new SettingsModule(settings),
+            binder -> binder.bind(Plugins.class).toInstance(plugins),
             new StorageModule(),
             new WarehouseModule(),
             new PlannerModule(),

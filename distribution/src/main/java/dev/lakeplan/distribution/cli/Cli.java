@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.distribution.config.InvalidSettingsException;
+import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.planner.InvalidScanException;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -10,7 +11,6 @@ import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.StringWriter;
-import java.sql.SQLException;
 import java.util.Map;
 import java.util.Objects;
 import org.slf4j.Logger;
@@ -47,6 +47,7 @@ public final class Cli {
         new CommandLine(this)
             .addSubcommand(new ServeCommand(session))
             .addSubcommand(new PlanCommand(session))
+            .addSubcommand(new PluginsCommand(session))
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
             .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
@@ -73,7 +74,7 @@ public final class Cli {
   private int report(Exception failure) {
     // A reader such as "head" has seen enough.
     if (!(failure instanceof IOException && "Broken pipe".equals(failure.getMessage()))) {
-      err.println("lakeplan: " + session.secrets().hideIn(describe(failure)));
+      err.println("lakeplan: " + session.secrets().hideIn(Failures.describe(failure)));
     }
     if (LOG.isDebugEnabled()) {
       StringWriter trace = new StringWriter();
@@ -83,15 +84,5 @@ public final class Cli {
     boolean usage =
         failure instanceof InvalidSettingsException || failure instanceof InvalidScanException;
     return usage ? ExitCode.USAGE : ExitCode.SOFTWARE;
-  }
-
-  /** Iceberg's database errors leave the reason to their cause. */
-  private static String describe(Exception failure) {
-    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
-    if (failure.getCause() instanceof SQLException cause
-        && !message.contains(String.valueOf(cause.getMessage()))) {
-      return message + ": " + cause.getMessage();
-    }
-    return message;
   }
 }

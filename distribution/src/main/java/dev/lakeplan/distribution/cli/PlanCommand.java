@@ -69,7 +69,7 @@ final class PlanCommand implements Callable<Integer> {
       scan.filter(parse(where));
     }
     Tables.checkWarehouseExists(settings.warehouse());
-    try (Assembly assembly = new Assembly(settings)) {
+    try (Assembly assembly = new Assembly(settings, session.plugins())) {
       Table table = Tables.find(assembly.get(Warehouse.class), tableName);
       if (snapshot != null) {
         chooseSnapshot(scan, table, snapshot);

@@ -88,7 +88,7 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
     CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);
-    try (Assembly assembly = new Assembly(settings)) {
+    try (Assembly assembly = new Assembly(settings, session.plugins())) {
       HttpServer server = assembly.get(HttpServer.class);
       if (demo) {
         DemoTable.ensureIn(assembly.get(Warehouse.class));

@@ -21,11 +21,6 @@ public enum Key {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
   }
 
-  /** The name in the environment. */
-  public String variable() {
-    return RawSettings.VARIABLE_PREFIX + name();
-  }
-
   /** The name on the command line. */
   public String flag() {
     return this == ALLOWED_LOCATIONS ? "--allow-location" : "--" + property();

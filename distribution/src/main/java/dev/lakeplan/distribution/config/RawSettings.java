@@ -20,9 +20,12 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Settings as text, each with the place it came from. A source that is added later wins. Mistakes
@@ -40,6 +43,16 @@ final class RawSettings {
   private final Map<Key, Value> values = new EnumMap<>(Key.class);
   private final Map<String, String> catalogProperties = new HashMap<>();
   private final List<String> mistakes = new ArrayList<>();
+  private final Set<String> pluginSettings;
+
+  RawSettings(Set<String> pluginSettings) {
+    this.pluginSettings = pluginSettings;
+  }
+
+  /** The name of a property in the environment. */
+  static String variableFor(String property) {
+    return VARIABLE_PREFIX + property.toUpperCase(Locale.ROOT).replaceAll("[.-]", "_");
+  }
 
   void addFile(Path file) {
     Properties properties = new Properties();
@@ -57,7 +70,7 @@ final class RawSettings {
       if (name.startsWith(CATALOG_PROPERTY)) {
         catalogProperties.put(name.substring(CATALOG_PROPERTY.length()), text);
       } else {
-        add(Key::property, name, text, name + " in " + file);
+        add(property -> property, name, text, name + " in " + file);
       }
     }
   }
@@ -79,7 +92,7 @@ final class RawSettings {
               if (name.startsWith(CATALOG_VARIABLE)) {
                 catalogProperties.put(catalogProperty(name), text);
               } else if (name.startsWith(VARIABLE_PREFIX) && !name.equals(CONFIG_VARIABLE)) {
-                add(Key::variable, name, text, name);
+                add(RawSettings::variableFor, name, text, name);
               }
             });
   }
@@ -96,13 +109,19 @@ final class RawSettings {
         .replace('_', '.');
   }
 
-  private void add(Function<Key, String> naming, String name, String text, String origin) {
-    Map<String, Key> known = new TreeMap<>();
-    Arrays.stream(Key.values()).forEach(key -> known.put(naming.apply(key), key));
-    Key key = known.get(name);
-    if (key == null) {
-      String hint =
-          Spelling.nearest(name, known.keySet()).map(". Did you mean %s?"::formatted).orElse("");
+  private void add(UnaryOperator<String> naming, String name, String text, String origin) {
+    Map<String, Key> keys = new HashMap<>();
+    Arrays.stream(Key.values()).forEach(key -> keys.put(naming.apply(key.property()), key));
+    Map<String, String> ofPlugins = new HashMap<>();
+    pluginSettings.forEach(property -> ofPlugins.put(naming.apply(property), property));
+    Key key = keys.get(name);
+    if (key == null && ofPlugins.containsKey(name)) {
+      // As in Iceberg, the catalog's properties configure its storage too.
+      catalogProperties.put(ofPlugins.get(name), text.strip());
+    } else if (key == null) {
+      List<String> known =
+          Stream.concat(keys.keySet().stream(), ofPlugins.keySet().stream()).toList();
+      String hint = Spelling.nearest(name, known).map(". Did you mean %s?"::formatted).orElse("");
       mistakes.add(origin + ": unknown setting" + hint);
     } else if (key == Key.ALLOWED_LOCATIONS) {
       List<String> items =
@@ -138,7 +157,8 @@ final class RawSettings {
     return catalogProperties;
   }
 
-  void reportMistakes() {
+  void reportMistakes(List<String> more) {
+    mistakes.addAll(more);
     if (!mistakes.isEmpty()) {
       throw new InvalidSettingsException(mistakes);
     }

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.config;
 
+import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.core.PlannerConfig;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that can be configured. */
@@ -16,19 +18,28 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
    * Reads the settings. Flags win over {@code LAKEPLAN_*} variables, and those over the file.
    *
    * @param file the properties file; if null, the one that {@code LAKEPLAN_CONFIG} names, if any
+   * @param storage the backends, which have settings of their own
    * @throws InvalidSettingsException with every mistake
    */
   public static Settings load(
-      @Nullable Path file, Map<String, String> environment, Map<Key, List<String>> flags) {
-    RawSettings raw = new RawSettings();
+      @Nullable Path file,
+      Map<String, String> environment,
+      Map<Key, List<String>> flags,
+      List<FileIOProvider> storage) {
+    RawSettings raw =
+        new RawSettings(
+            storage.stream()
+                .flatMap(backend -> backend.settings().stream())
+                .collect(Collectors.toSet()));
     Optional.ofNullable(file)
         .or(() -> Optional.ofNullable(environment.get(RawSettings.CONFIG_VARIABLE)).map(Path::of))
         .ifPresent(raw::addFile);
     raw.addEnvironment(environment);
     raw.addFlags(flags);
     WarehouseConfig warehouse = warehouse(raw);
-    Settings settings = new Settings(warehouse, planner(raw, warehouse), server(raw));
-    raw.reportMistakes();
+    Settings settings =
+        new Settings(warehouse, planner(raw, defaultIndex(warehouse, environment)), server(raw));
+    raw.reportMistakes(StorageMistakes.in(warehouse, storage));
     return settings;
   }
 
@@ -44,11 +55,19 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
         raw.catalogProperties());
   }
 
-  private static PlannerConfig planner(RawSettings raw, WarehouseConfig warehouse) {
-    PlannerConfig config = PlannerConfig.defaults();
+  private static Path defaultIndex(WarehouseConfig warehouse, Map<String, String> environment) {
     if (warehouse.location().isLocal()) {
-      config = config.withCacheDirectory(Path.of(warehouse.stateDirectory().path(), "index"));
+      return Path.of(warehouse.stateDirectory().path(), "index");
     }
+    String caches = environment.getOrDefault("XDG_CACHE_HOME", "");
+    return Path.of(
+        caches.isEmpty() ? System.getProperty("user.home") + "/.cache" : caches,
+        "lakeplan",
+        "index");
+  }
+
+  private static PlannerConfig planner(RawSettings raw, Path defaultIndex) {
+    PlannerConfig config = PlannerConfig.defaults().withCacheDirectory(defaultIndex);
     config =
         with(raw, Key.CACHE_DIR, config, (c, s) -> c.withCacheDirectory(Path.of(Parsers.text(s))));
     config = with(raw, Key.CACHE_SIZE, config, (c, s) -> c.withCacheBytes(Parsers.size(s)));

@@ -34,19 +34,22 @@ final class Dispatcher extends Handler.Abstract {
   public boolean handle(Request request, Response response, Callback callback) {
     // A long plan is not an idle connection. Reads and writes that stall still time out.
     request.addIdleTimeoutListener(timeout -> false);
+    Access access = Access.OPEN;
     try {
-      answer(request, response, callback);
+      RouteTable.Match match =
+          routes
+              .find(request.getMethod(), request.getHttpURI().getPath())
+              .orElseThrow(() -> noRoute(request, response));
+      access = match.route().access();
+      answer(match, request, response, callback);
     } catch (RuntimeException | Error e) {
-      fail(ErrorModel.of(e), e, response, callback);
+      fail(access == Access.READ ? ErrorModel.ofRead(e) : ErrorModel.of(e), e, response, callback);
     }
     return true;
   }
 
-  private void answer(Request request, Response response, Callback callback) {
-    RouteTable.Match match =
-        routes
-            .find(request.getMethod(), request.getHttpURI().getPath())
-            .orElseThrow(() -> noRoute(request, response));
+  private void answer(
+      RouteTable.Match match, Request request, Response response, Callback callback) {
     Caller caller = Caller.of(request.getHeaders());
     caller.check(match.route().access());
     try (Call call = new Call(request, caller, match.rawVariables(), bodyMemory)) {
@@ -95,7 +98,7 @@ final class Dispatcher extends Handler.Abstract {
 
   /** The route has acted, and may have committed. Only the planner can still blame the request. */
   private static ErrorModel failureInBody(Exception failure) {
-    ErrorModel error = ErrorModel.of(failure);
+    ErrorModel error = ErrorModel.ofRead(failure);
     return failure instanceof PlanningException || failure instanceof ServiceUnavailableException
         ? error
         : new ErrorModel(500, error.type(), error.message());
@@ -104,7 +107,9 @@ final class Dispatcher extends Handler.Abstract {
   private void fail(ErrorModel error, Throwable cause, Response response, Callback callback) {
     String request = describe(response.getRequest());
     ErrorModel shown = error.hiding(secrets);
-    if ((error.code() < 500 || error.code() == 503) && !response.isCommitted()) {
+    if (Failures.ofStorage(cause).isPresent() && error.code() >= 500) {
+      LOG.error("{} failed: {}", request, shown.message());
+    } else if ((error.code() < 500 || error.code() == 503) && !response.isCommitted()) {
       LOG.debug("{}: {}", request, shown);
     } else if (cause instanceof PlanningException) {
       LOG.error("{} failed: {}", request, shown.message());

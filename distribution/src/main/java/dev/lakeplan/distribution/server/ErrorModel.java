@@ -3,10 +3,10 @@ package dev.lakeplan.distribution.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.UnsupportedScanException;
 import java.util.Map;
-import java.util.Objects;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -53,7 +53,7 @@ record ErrorModel(int code, String type, String message) {
           Map.entry(ServiceUnavailableException.class, 503));
 
   static ErrorModel of(Throwable failure) {
-    String message = Objects.requireNonNullElse(failure.getMessage(), failure.toString());
+    String message = Failures.describe(failure);
     if (failure instanceof HttpStatusException refusal) {
       return of(refusal.status(), message);
     }
@@ -67,6 +67,16 @@ record ErrorModel(int code, String type, String message) {
       }
     }
     return new ErrorModel(500, failure.getClass().getSimpleName(), message);
+  }
+
+  /** The error of a request that changes nothing, and so may be repeated once storage is back. */
+  static ErrorModel ofRead(Throwable failure) {
+    ErrorModel error = of(failure);
+    return Failures.ofStorage(failure)
+            .filter(TransientStorageException.class::isInstance)
+            .isPresent()
+        ? new ErrorModel(503, ServiceUnavailableException.class.getSimpleName(), error.message())
+        : error;
   }
 
   /** An error of HTTP itself. Its type is never one by which clients know a missing table. */
@@ -83,8 +93,7 @@ record ErrorModel(int code, String type, String message) {
         ErrorResponse.builder().responseCode(code).withType(type).withMessage(message).build();
     response.setStatus(code);
     if (code == HttpStatus.SERVICE_UNAVAILABLE_503) {
-      // The server is busy or stopping, and has not run the request. With this, clients retry a
-      // POST.
+      // The request has changed nothing. With this header, clients retry even a POST.
       response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");
     }
     response.getHeaders().remove(HttpHeader.CONTENT_ENCODING);

@@ -3,7 +3,10 @@ package dev.lakeplan.distribution.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.local.LocalFileIOProvider;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.core.PlannerConfig;
 import java.io.IOException;
@@ -12,6 +15,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -22,9 +26,71 @@ import org.junit.jupiter.params.provider.ValueSource;
 class SettingsTest {
   @TempDir Path folder;
 
+  private static Settings load(
+      Path file, Map<String, String> environment, Map<Key, List<String>> flags) {
+    return Settings.load(
+        file, environment, flags, List.of(new LocalFileIOProvider(), new Vendor()));
+  }
+
+  private static final class Vendor implements FileIOProvider {
+    @Override
+    public int spiVersion() {
+      return SPI_VERSION;
+    }
+
+    @Override
+    public Set<String> schemes() {
+      return Set.of("s3");
+    }
+
+    @Override
+    public Set<String> settings() {
+      return Set.of("s3.secret-access-key", "s3.endpoint");
+    }
+
+    @Override
+    public List<String> mistakesIn(Map<String, String> properties) {
+      return properties.containsKey("s3.endpoint")
+          ? List.of("s3.endpoint must be a URL")
+          : List.of();
+    }
+
+    @Override
+    public FileIO create(Map<String, String> properties) {
+      throw new AssertionError("Reading settings opens no storage");
+    }
+  }
+
+  @Test
+  void mistakesAboutStorageAreReportedWithTheRest() throws IOException {
+    Path file =
+        file(
+            "warehouse=s3://bucket/w",
+            "allowed-locations=gs://other",
+            "s3.endpoint=x",
+            "s3.endpiont=x",
+            "port=x");
+    assertThatThrownBy(() -> load(file, Map.of(), Map.of()))
+        .hasMessageContainingAll(
+            "set catalog.uri",
+            "scheme 'gs'",
+            "loaded: file, s3",
+            "must be a URL",
+            "Did you mean s3.endpoint?",
+            "port in");
+  }
+
+  @Test
+  void aPluginsSettingHasAVariableAndStaysSecret() {
+    Settings settings = load(null, Map.of("LAKEPLAN_S3_SECRET_ACCESS_KEY", "hunter2"), Map.of());
+    assertThat(settings.warehouse().catalogProperties())
+        .containsEntry("s3.secret-access-key", "hunter2");
+    assertThat(settings + settings.secrets().hideIn("hunter2")).doesNotContain("hunter2");
+  }
+
   @Test
   void theDefaultIsALocalWarehouseOnLoopback() {
-    Settings settings = Settings.load(null, Map.of("PATH", "/bin"), Map.of());
+    Settings settings = load(null, Map.of("PATH", "/bin"), Map.of());
 
     assertThat(settings.warehouse()).isEqualTo(WarehouseConfig.at("warehouse"));
     assertThat(settings.server())
@@ -37,8 +103,7 @@ class SettingsTest {
   @Test
   void thePlannerGetsItsSettings() throws IOException {
     PlannerConfig planner =
-        Settings.load(
-                file("batch-size=7", "cache-dir=/fast", "cache-size=2KiB"), Map.of(), Map.of())
+        load(file("batch-size=7", "cache-dir=/fast", "cache-size=2KiB"), Map.of(), Map.of())
             .planner();
 
     assertThat(planner.batchSize()).isEqualTo(7);
@@ -56,7 +121,7 @@ class SettingsTest {
             "scan-planning-mode = client");
 
     Settings settings =
-        Settings.load(
+        load(
             file,
             Map.of("LAKEPLAN_PORT", "2", "LAKEPLAN_SCAN_PLANNING_MODE", "server"),
             Map.of(Key.PORT, List.of("3")));
@@ -72,7 +137,7 @@ class SettingsTest {
   void aFileSavedOnWindowsIsRead(String encoding) throws IOException {
     Path file = Files.write(file(), "\uFEFFport=7\r\nhost=café\r\n".getBytes(encoding));
 
-    ServerConfig server = Settings.load(file, Map.of(), Map.of()).server();
+    ServerConfig server = load(file, Map.of(), Map.of()).server();
 
     assertThat(server.port()).isEqualTo(7);
     assertThat(server.host()).isEqualTo("café");
@@ -83,24 +148,24 @@ class SettingsTest {
   void aFileInAnUnmarkedEncodingIsRefused(String encoding) throws IOException {
     Path file = Files.write(file(), "host=café\n".getBytes(encoding));
 
-    assertThatThrownBy(() -> Settings.load(file, Map.of(), Map.of()))
+    assertThatThrownBy(() -> load(file, Map.of(), Map.of()))
         .hasMessageContaining(file + " is not UTF-8");
   }
 
   @Test
   void aVariableCanNameTheFile() throws IOException {
     Map<String, String> environment = Map.of("LAKEPLAN_CONFIG", file("port=7").toString());
-    assertThat(Settings.load(null, environment, Map.of()).server().port()).isEqualTo(7);
+    assertThat(load(null, environment, Map.of()).server().port()).isEqualTo(7);
   }
 
   @Test
   void locationsAreSplitAtCommasExceptInFlags() throws IOException {
     Path file = file("allowed-locations = /a, file:///b");
 
-    assertThat(Settings.load(file, Map.of(), Map.of()).warehouse().allowedLocations())
+    assertThat(load(file, Map.of(), Map.of()).warehouse().allowedLocations())
         .containsExactly(Location.of("/a"), Location.of("/b"));
     assertThat(
-            Settings.load(file, Map.of(), Map.of(Key.ALLOWED_LOCATIONS, List.of("/c,d", "/e")))
+            load(file, Map.of(), Map.of(Key.ALLOWED_LOCATIONS, List.of("/c,d", "/e")))
                 .warehouse()
                 .allowedLocations())
         .containsExactly(Location.of("/c,d"), Location.of("/e"));
@@ -109,7 +174,7 @@ class SettingsTest {
   @Test
   void catalogKeysGoToTheCatalogAndAreNotPrinted() throws IOException {
     Settings settings =
-        Settings.load(
+        load(
             file("catalog.uri=jdbc:x://db?password=hunter2", "catalog.jdbc.password=old"),
             Map.of(
                 "LAKEPLAN_CATALOG_JDBC_PASSWORD",
@@ -138,7 +203,7 @@ class SettingsTest {
 
     assertThatThrownBy(
             () ->
-                Settings.load(
+                load(
                     file,
                     Map.of("LAKEPLAN_PROT", "1", "LAKEPLAN_ALWAYS_SEND_STATS", "yes"),
                     Map.of(
@@ -164,7 +229,7 @@ class SettingsTest {
 
   @Test
   void aMissingFileIsAMistake() {
-    assertThatThrownBy(() -> Settings.load(folder.resolve("none"), Map.of(), Map.of()))
+    assertThatThrownBy(() -> load(folder.resolve("none"), Map.of(), Map.of()))
         .hasMessageContaining("none does not exist");
   }
 

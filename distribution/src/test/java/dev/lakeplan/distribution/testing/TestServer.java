@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.testing;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteTable;
@@ -32,7 +33,8 @@ public final class TestServer implements AutoCloseable {
     flags.put(Key.WAREHOUSE, List.of(warehouse.toString()));
     flags.put(Key.PORT, List.of("0"));
     settings.forEach((key, value) -> flags.put(key, List.of(value)));
-    assembly = new Assembly(Settings.load(null, environment, flags));
+    Plugins plugins = Plugins.installed();
+    assembly = new Assembly(Settings.load(null, environment, flags, plugins.storage()), plugins);
     HttpServer server = assembly.get(HttpServer.class);
     server.start();
     uri = server.uri();

@@ -1,0 +1,150 @@
+package dev.lakeplan.distribution.plugin;
+
+import dev.lakeplan.fileio.FileIOProvider;
+import dev.lakeplan.fileio.local.LocalFileIOProvider;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.URISyntaxException;
+import java.net.URL;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.ServiceConfigurationError;
+import java.util.ServiceLoader;
+import java.util.stream.Stream;
+
+/** The storage backends that are built in, and those of each plugin folder. */
+public record Plugins(List<Plugin> all) {
+  /**
+   * The plugins beside the {@code lib} folder, or in the one that the property lakeplan.plugins
+   * names.
+   */
+  public static Plugins installed() {
+    String chosen = System.getProperty("lakeplan.plugins");
+    return in(
+        chosen != null
+            ? Path.of(chosen)
+            : jarOf(Plugins.class).resolveSibling("../plugins").normalize());
+  }
+
+  /**
+   * Loads the built-in backends and every plugin in a folder, which need not exist.
+   *
+   * @throws InvalidPluginsException with every problem
+   */
+  public static Plugins in(Path folder) {
+    List<Plugin> plugins = new ArrayList<>();
+    List<String> problems = new ArrayList<>();
+    for (FileIOProvider builtIn :
+        ServiceLoader.load(FileIOProvider.class, Plugins.class.getClassLoader())) {
+      plugins.add(new Plugin("built-in", jarOf(builtIn.getClass()), List.of(builtIn)));
+    }
+    for (Path child : children(folder)) {
+      if (Files.isDirectory(child)) {
+        load(child, problems).ifPresent(plugins::add);
+      } else if (isJar(child)) {
+        problems.add(
+            child
+                + " is in no plugin's folder. Move it into a folder of its own, with the jars that it needs");
+      }
+    }
+    Map<String, Plugin> owners = new HashMap<>();
+    for (Plugin plugin : plugins) {
+      for (String scheme : schemesOf(plugin)) {
+        Plugin rival = owners.put(scheme, plugin);
+        if (rival != null) {
+          problems.add(
+              "Both %s and %s serve the scheme '%s'. Remove one of them"
+                  .formatted(rival.origin(), plugin.origin(), scheme));
+        }
+      }
+    }
+    if (!problems.isEmpty()) {
+      throw new InvalidPluginsException(problems);
+    }
+    return new Plugins(List.copyOf(plugins));
+  }
+
+  /** The schemes that a plugin serves, in order. */
+  public static List<String> schemesOf(Plugin plugin) {
+    return plugin.storage().stream()
+        .flatMap(provider -> provider.schemes().stream())
+        .sorted()
+        .toList();
+  }
+
+  private static Optional<Plugin> load(Path folder, List<String> problems) {
+    String name = folder.getFileName().toString();
+    List<FileIOProvider> providers = new ArrayList<>();
+    try {
+      List<URL> jars = new ArrayList<>();
+      for (Path jar : children(folder).stream().filter(Plugins::isJar).toList()) {
+        jars.add(jar.toUri().toURL());
+      }
+      ClassLoader loader = new PluginClassLoader(name, jars.toArray(URL[]::new));
+      for (FileIOProvider provider : ServiceLoader.load(FileIOProvider.class, loader)) {
+        if (provider.spiVersion() != FileIOProvider.SPI_VERSION) {
+          problems.add(
+              "The plugin in %s was built for version %d of the storage SPI, and this Lakeplan has version %d. Install a matching build of it, or remove the folder"
+                  .formatted(folder, provider.spiVersion(), FileIOProvider.SPI_VERSION));
+          return Optional.empty();
+        }
+        // A plugin that ships the SPI's jar also lists the local backend.
+        if (!provider.getClass().getName().equals(LocalFileIOProvider.class.getName())) {
+          providers.add(PluginProvider.of(folder, loader, provider));
+        }
+      }
+    } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
+      problems.add(broken(folder, e));
+      return Optional.empty();
+    }
+    if (providers.isEmpty()) {
+      problems.add(
+          "The plugin in %s provides nothing: no readable jar there names a class in META-INF/services/%s. Add the plugin's jar, or remove the folder"
+              .formatted(folder, FileIOProvider.class.getName()));
+      return Optional.empty();
+    }
+    return Optional.of(new Plugin(name, folder, List.copyOf(providers)));
+  }
+
+  static String broken(Path folder, Throwable failure) {
+    String cause = failure.getCause() == null ? "" : ", caused by " + failure.getCause();
+    return "The plugin in %s is broken (%s%s). Check that the folder has every jar that it needs, or remove the folder"
+        .formatted(folder, failure, cause);
+  }
+
+  private static List<Path> children(Path folder) {
+    try (Stream<Path> children = Files.list(folder)) {
+      return children
+          .filter(child -> !child.getFileName().toString().startsWith("."))
+          .sorted()
+          .toList();
+    } catch (NoSuchFileException e) {
+      return List.of();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot list the plugins in " + folder + ": " + e, e);
+    }
+  }
+
+  private static boolean isJar(Path file) {
+    return file.getFileName().toString().endsWith(".jar");
+  }
+
+  private static Path jarOf(Class<?> type) {
+    try {
+      return Path.of(type.getProtectionDomain().getCodeSource().getLocation().toURI());
+    } catch (URISyntaxException e) {
+      throw new IllegalStateException("Cannot find the jar of " + type, e);
+    }
+  }
+
+  /** Every storage backend. */
+  public List<FileIOProvider> storage() {
+    return all.stream().flatMap(plugin -> plugin.storage().stream()).toList();
+  }
+}

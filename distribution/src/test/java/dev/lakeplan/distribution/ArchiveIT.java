@@ -1,0 +1,120 @@
+package dev.lakeplan.distribution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeplan.distribution.testing.Http;
+import dev.lakeplan.distribution.testing.PluginJars;
+import java.net.URI;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+/** The archive, unpacked and run as an operator would, with the example plugin dropped into it. */
+@Timeout(value = 5, unit = TimeUnit.MINUTES, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
+class ArchiveIT {
+  private static Path folder;
+  private static Path home;
+
+  @BeforeAll
+  static void unpack(@TempDir Path temporary) throws Exception {
+    folder = temporary.toRealPath();
+    home = Files.createDirectory(folder.resolve("my lakeplan"));
+    output(
+        new ProcessBuilder(
+            "tar",
+            "xzf",
+            System.getProperty("lakeplan.archive"),
+            "--strip-components=1",
+            "-C",
+            home.toString()),
+        0);
+    Path example = Path.of("../examples/memory-plugin/src/main");
+    PluginJars.build(
+        home.resolve("plugins/memory/memory.jar"),
+        List.of(example.resolve("java"), example.resolve("resources")));
+    Files.createSymbolicLink(folder.resolve("link"), home.resolve("bin/lakeplan"));
+  }
+
+  private static ProcessBuilder lakeplan(String... arguments) {
+    ProcessBuilder command =
+        new ProcessBuilder(folder.resolve("link").toString()).directory(folder.toFile());
+    command.command().addAll(List.of(arguments));
+    command.environment().keySet().removeIf(name -> name.startsWith("LAKEPLAN_"));
+    command.environment().put("XDG_CACHE_HOME", folder.resolve("cache").toString());
+    return command;
+  }
+
+  private static String output(ProcessBuilder command, int status) throws Exception {
+    Process process = command.redirectErrorStream(true).start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isEqualTo(status);
+    return output;
+  }
+
+  @Test
+  void listsItsPluginsAndKeepsTheirLibrariesOffItsClassPath() throws Exception {
+    assertThat(home.toFile().list()).contains("bin", "lib", "plugins", "conf");
+    assertThat(home.resolve("lib").toFile().list())
+        .noneMatch(jar -> jar.startsWith("s3-") || jar.startsWith("fileio-s3"));
+    assertThat(output(lakeplan("plugins"), 0).lines())
+        .anyMatch(
+            line ->
+                line.matches(
+                    "s3 +storage: s3, s3a, s3n +"
+                        + Pattern.quote(home.resolve("plugins/s3").toString())))
+        .anyMatch(
+            line ->
+                line.matches(
+                    "memory +storage: mem +"
+                        + Pattern.quote(home.resolve("plugins/memory").toString())));
+    assertThat(Http.parse(output(lakeplan("plugins", "--json"), 0)).findValuesAsText("name"))
+        .contains("built-in", "memory", "s3", "hdfs");
+  }
+
+  @Test
+  void servesAWarehouseOnTheExamplePlugin() throws Exception {
+    ProcessBuilder serve =
+        lakeplan("serve", "--demo", "--port", "0", "--warehouse", "mem://store/warehouse");
+    serve.environment().put("LAKEPLAN_CATALOG_URI", "jdbc:sqlite:catalog.db");
+    Process server = serve.redirectError(ProcessBuilder.Redirect.INHERIT).start();
+    try {
+      String greeting = server.inputReader().readLine();
+      Http http = new Http(URI.create(greeting.substring(greeting.indexOf("http://"))));
+      assertThat(
+              http.post("/v1/namespaces/demo/tables/orders/plan", "{}")
+                  .ok()
+                  .findValuesAsText("file-path"))
+          .hasSize(27)
+          .allMatch(path -> path.startsWith("mem://store/warehouse/"));
+      assertThat(folder.resolve("cache/lakeplan/index")).isNotEmptyDirectory();
+    } finally {
+      server.destroyForcibly().waitFor();
+    }
+  }
+
+  @Test
+  void aPluginsSettingsAreKnownAndASchemeWithoutOneIsRefusedAtOnce() throws Exception {
+    Files.writeString(
+        folder.resolve("bad.properties"),
+        "s3.path-style-acess=true\ns3.secret-access-key=hunter2\nport=x\ns3.endpoint=x\nhdfs.conf-dir=nowhere\n");
+    assertThat(output(lakeplan("serve", "--config", "bad.properties"), 2))
+        .contains(
+            "Did you mean s3.path-style-access?",
+            "port in",
+            "s3.endpoint must be a URL",
+            "hdfs.conf-dir is not a folder")
+        .doesNotContain("hunter2");
+    Files.writeString(
+        folder.resolve("gs.properties"),
+        "warehouse=gs://bucket/w\ncatalog.uri=jdbc:sqlite:gs.db\n");
+    assertThat(output(lakeplan("serve", "--port", "0", "--config", "gs.properties"), 2))
+        .contains("scheme 'gs'", "plugins");
+  }
+}

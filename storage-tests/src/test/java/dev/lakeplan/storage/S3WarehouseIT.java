@@ -1,0 +1,103 @@
+package dev.lakeplan.storage;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeplan.fileio.s3.FaultyProxy;
+import dev.lakeplan.fileio.s3.FaultyProxy.Fault;
+import dev.lakeplan.fileio.s3.S3Store;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Function;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
+import org.junit.jupiter.api.Test;
+
+class S3WarehouseIT extends WarehouseOnStore {
+  private S3Store store;
+  private FaultyProxy proxy;
+
+  /** The endpoint and the credentials come from the standard variables. */
+  @Override
+  Program start(Path folder) throws Exception {
+    store = closedAtTheEnd(S3Store.s3Proxy(Files.createDirectory(folder.resolve("objects"))));
+    proxy = closedAtTheEnd(new FaultyProxy(store.uri()));
+    return Program.configured(
+        folder,
+        Map.of(
+            "warehouse",
+            "s3://bucket/warehouse",
+            "s3.path-style-access",
+            "true",
+            "s3.retry.min-wait-ms",
+            "1"),
+        Map.of(
+            "AWS_ENDPOINT_URL_S3",
+            proxy.uri().toString(),
+            "AWS_ACCESS_KEY_ID",
+            S3Store.ACCESS_KEY,
+            "AWS_SECRET_ACCESS_KEY",
+            S3Store.SECRET_KEY));
+  }
+
+  @Override
+  Map<String, String> clientProperties() {
+    Map<String, String> properties = new HashMap<>(S3Store.settings(store.uri()));
+    properties.putAll(
+        Map.of("io-impl", "org.apache.iceberg.aws.s3.S3FileIO", "client.region", "us-east-1"));
+    return properties;
+  }
+
+  private AutoCloseable injecting(Function<String, Fault> faults) {
+    proxy.inject(faults);
+    return () -> proxy.inject(line -> Fault.NONE);
+  }
+
+  @Override
+  AutoCloseable deny(Table table) {
+    return injecting(line -> Fault.DENY);
+  }
+
+  @Override
+  AutoCloseable outage() {
+    return injecting(line -> Fault.THROTTLE);
+  }
+
+  @Test
+  void throttlingResetsAndLostAnswersLoseNoCommitAndNoRow() throws Exception {
+    Table table = table(0);
+    List<Fault> faults = List.of(Fault.THROTTLE, Fault.RESET, Fault.LOSE_ANSWER, Fault.CUT_BODY);
+    Map<String, AtomicInteger> tries = new ConcurrentHashMap<>();
+    // Each request fails twice in every three tries, in ways that vary.
+    Function<String, Fault> mostly =
+        line -> {
+          int attempt = tries.computeIfAbsent(line, key -> new AtomicInteger()).incrementAndGet();
+          return attempt % 3 == 0
+              ? Fault.NONE
+              : faults.get((tries.size() + attempt) % faults.size());
+        };
+    try (AutoCloseable trouble = injecting(mostly)) {
+      for (int id = 0; id < 8; id++) {
+        append(table, id).commit();
+        assertThat(ids(table)).isEqualTo(LongStream.rangeClosed(0, id).boxed().toList());
+      }
+      assertThat(proxy.requests()).hasSizeGreaterThan(8 * 3 * 3);
+    }
+    assertThat(program.log()).doesNotContain(S3Store.SECRET_KEY);
+  }
+
+  @Test
+  void aWarmPlanMakesNoStorageRequest() throws Exception {
+    Table table = table(3);
+    assertThat(ids(table)).hasSize(3);
+    proxy.inject(line -> Fault.NONE);
+    assertThat(
+            plan(table, "{\"filter\": {\"type\": \"eq\", \"term\": \"id\", \"value\": 1}}").body())
+        .containsOnlyOnce(".parquet");
+    assertThat(proxy.requests()).isEmpty();
+  }
+}
