@@ -46,6 +46,12 @@
       <classifier>tests</classifier>
     </dependency>
     <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>kms</artifactId>
+      <version>${aws.version}</version>
+      <scope>runtime</scope>
+    </dependency>
+    <dependency>
       <groupId>org.gaul</groupId>
       <artifactId>s3proxy</artifactId>
       <scope>runtime</scope>

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.config;
 
+import dev.lakeplan.fileio.Location;
 import java.math.BigInteger;
 import java.util.Locale;
 import java.util.regex.Matcher;
@@ -17,6 +18,15 @@ final class Parsers {
       throw new IllegalArgumentException("cannot be empty");
     }
     return text;
+  }
+
+  /** Locations are printed, and stored in tables. */
+  static Location location(String text) {
+    if (text.matches("[\\w+.-]+://[^/:@]*:[^@]*@.*")) {
+      throw new IllegalArgumentException(
+          "a location cannot hold a password. Use the storage's own settings");
+    }
+    return Location.of(text);
   }
 
   static int integer(String text) {

@@ -50,8 +50,8 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
 
   private static WarehouseConfig warehouse(RawSettings raw) {
     return new WarehouseConfig(
-        raw.one(Key.WAREHOUSE, Location::of).orElseGet(() -> Location.of("warehouse")),
-        raw.all(Key.ALLOWED_LOCATIONS, Location::of),
+        raw.one(Key.WAREHOUSE, Parsers::location).orElseGet(() -> Location.of("warehouse")),
+        raw.all(Key.ALLOWED_LOCATIONS, Parsers::location),
         raw.catalogProperties());
   }
 

@@ -2,8 +2,10 @@ package dev.lakeplan.distribution.config;
 
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.planner.core.internal.Spelling;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
 
@@ -28,6 +30,7 @@ final class StorageMistakes {
           warehouse.location()
               + ": the embedded catalog needs a local warehouse, so set catalog.uri, such as to jdbc:sqlite:catalog.db");
     }
+    mistakes.addAll(unknownKeys(warehouse.catalogProperties().keySet(), storage));
     Secrets secrets = Secrets.among(warehouse.catalogProperties());
     storage.forEach(
         backend ->
@@ -35,5 +38,24 @@ final class StorageMistakes {
                 .mistakesIn(warehouse.catalogProperties())
                 .forEach(mistake -> mistakes.add(secrets.hideIn(mistake))));
     return mistakes;
+  }
+
+  /** The catalog's keys are open, but a typo in one for storage could send data elsewhere. */
+  private static List<String> unknownKeys(Set<String> given, List<FileIOProvider> storage) {
+    List<String> known = storage.stream().flatMap(backend -> backend.settings().stream()).toList();
+    return given.stream()
+        .filter(key -> key.contains(".") && !known.contains(key))
+        .filter(
+            key ->
+                known.stream()
+                    .anyMatch(other -> other.startsWith(key.substring(0, key.indexOf('.') + 1))))
+        .sorted()
+        .map(
+            key ->
+                "catalog."
+                    + key
+                    + ": unknown storage setting"
+                    + Spelling.nearest(key, known).map(". Did you mean %s?"::formatted).orElse(""))
+        .toList();
   }
 }

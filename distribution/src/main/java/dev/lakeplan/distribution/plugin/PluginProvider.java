@@ -9,6 +9,7 @@ import java.lang.reflect.Proxy;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.ServiceConfigurationError;
 import java.util.Set;
 
 /**
@@ -40,7 +41,7 @@ record PluginProvider(
   @Override
   public List<String> mistakesIn(Map<String, String> properties) {
     try {
-      return inPlugin(() -> provider.mistakesIn(properties));
+      return setUp(() -> provider.mistakesIn(properties));
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
@@ -48,7 +49,7 @@ record PluginProvider(
 
   @Override
   public FileIO create(Map<String, String> properties) throws IOException {
-    FileIO backend = inPlugin(() -> provider.create(properties));
+    FileIO backend = setUp(() -> provider.create(properties));
     // A proxy also forwards what later versions add to the SPI.
     return (FileIO)
         Proxy.newProxyInstance(
@@ -78,13 +79,21 @@ record PluginProvider(
     return failure instanceof IOException io ? io : new IOException(failure);
   }
 
+  private <T> T setUp(Call<T> call) throws IOException {
+    try {
+      return inPlugin(call);
+    } catch (RuntimeException e) {
+      throw new IOException("The plugin in " + folder + " failed to start: " + e, e);
+    }
+  }
+
   private <T> T inPlugin(Call<T> call) throws IOException {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(loader);
     try {
       return call.run();
-    } catch (LinkageError e) {
+    } catch (LinkageError | ServiceConfigurationError e) {
       throw new IOException(Plugins.broken(folder, e), e);
     } finally {
       thread.setContextClassLoader(before);

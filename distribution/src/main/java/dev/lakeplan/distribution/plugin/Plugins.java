@@ -81,12 +81,14 @@ public record Plugins(List<Plugin> all) {
   private static Optional<Plugin> load(Path folder, List<String> problems) {
     String name = folder.getFileName().toString();
     List<FileIOProvider> providers = new ArrayList<>();
+    ClassLoader before = Thread.currentThread().getContextClassLoader();
     try {
       List<URL> jars = new ArrayList<>();
       for (Path jar : children(folder).stream().filter(Plugins::isJar).toList()) {
         jars.add(jar.toUri().toURL());
       }
       ClassLoader loader = new PluginClassLoader(name, jars.toArray(URL[]::new));
+      Thread.currentThread().setContextClassLoader(loader);
       for (FileIOProvider provider : ServiceLoader.load(FileIOProvider.class, loader)) {
         if (provider.spiVersion() != FileIOProvider.SPI_VERSION) {
           problems.add(
@@ -102,6 +104,8 @@ public record Plugins(List<Plugin> all) {
     } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
       problems.add(broken(folder, e));
       return Optional.empty();
+    } finally {
+      Thread.currentThread().setContextClassLoader(before);
     }
     if (providers.isEmpty()) {
       problems.add(

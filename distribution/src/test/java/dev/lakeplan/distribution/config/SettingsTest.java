@@ -62,6 +62,16 @@ class SettingsTest {
   }
 
   @Test
+  void aTypoUnderTheCatalogsPrefixAndAPasswordInALocationAreRefused() throws IOException {
+    Path file =
+        file(
+            "warehouse=s3://me:hun/ter2@bucket/w", "catalog.s3.endpiont=x", "catalog.jdbc.user=me");
+    assertThatThrownBy(() -> load(file, Map.of(), Map.of()))
+        .hasMessageContainingAll("cannot hold a password", "Did you mean s3.endpoint?")
+        .hasMessageNotContainingAny("ter2", "jdbc.user");
+  }
+
+  @Test
   void mistakesAboutStorageAreReportedWithTheRest() throws IOException {
     Path file =
         file(

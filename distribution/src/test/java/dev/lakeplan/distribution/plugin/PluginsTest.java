@@ -53,8 +53,9 @@ class PluginsTest {
   private String outcome(String scheme) {
     try (FileIO io = new RoutingFileIO(Plugins.in(folder).storage(), Map.of())) {
       return "read " + io.read(Location.of(scheme + "://a/b")).length;
-    } catch (IOException | IllegalStateException e) {
-      return e.getMessage();
+    } catch (IOException e) {
+      assertThat(e).hasMessageMatching("(?s).*(The plugin in|No storage plugin).*");
+      return e.getMessage().replaceFirst(".*IllegalStateException: ", "");
     }
   }
 

@@ -61,7 +61,7 @@ final class ExistenceProbe {
     Set<Location> found = new HashSet<>();
     List<Location> unsettled = new ArrayList<>();
     for (List<Location> siblings :
-        files.stream().collect(Collectors.groupingBy(Location::parent)).values()) {
+        files.stream().collect(Collectors.groupingBy(ExistenceProbe::folderOf)).values()) {
       TreeMap<String, Location> open = new TreeMap<>(BY_BYTES);
       siblings.forEach(file -> open.put(S3Requests.keyOf(file), file));
       open.remove("");
@@ -74,6 +74,11 @@ final class ExistenceProbe {
     }
     found.addAll(byHeads(unsettled));
     return found;
+  }
+
+  /** Unlike a location's parent, this tells doubled slashes from single ones. */
+  private static String folderOf(Location file) {
+    return file.toString().substring(0, file.toString().lastIndexOf('/'));
   }
 
   private void settleByListing(NavigableMap<String, Location> open, Set<Location> found)

@@ -8,6 +8,7 @@ import dev.lakeplan.fileio.TransientStorageException;
 import java.io.IOException;
 import java.util.Objects;
 import java.util.Set;
+import javax.xml.stream.XMLStreamException;
 import software.amazon.awssdk.awscore.exception.AwsServiceException;
 
 /** Turns the SDK's errors into the SPI's. */
@@ -36,13 +37,19 @@ final class S3Failures {
     }
     String message = String.valueOf(failure.getMessage());
     if (message.startsWith("Unable to load credentials")) {
-      return new StorageDeniedException(
-          location,
-          "no credentials: set s3.access-key-id and s3.secret-access-key, or the usual AWS variables",
-          failure);
+      // The chain gives only text, in which a source that is down differs from one that is not set
+      // up.
+      return message.matches("(?s).*(Status Code: (5|429)|Unable to execute HTTP request).*")
+          ? new TransientStorageException(
+              location, "the service that issues credentials failed", failure)
+          : new StorageDeniedException(
+              location,
+              "no credentials were found: set s3.access-key-id and s3.secret-access-key, or check the usual AWS sources",
+              failure);
     }
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
-      if (cause instanceof IOException) {
+      // The XML parser hides why a body broke off.
+      if (cause instanceof IOException || cause instanceof XMLStreamException) {
         return new TransientStorageException(location, cause.toString(), failure);
       }
     }

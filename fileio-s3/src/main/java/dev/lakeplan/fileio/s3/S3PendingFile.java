@@ -4,6 +4,7 @@ import dev.lakeplan.fileio.FileExistsException;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.PendingFile;
 import dev.lakeplan.fileio.StorageException;
+import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.fileio.WriteMode;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -11,6 +12,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
@@ -18,6 +20,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import software.amazon.awssdk.core.sync.RequestBody;
 import software.amazon.awssdk.services.s3.model.CompletedPart;
+import software.amazon.awssdk.services.s3.model.HeadObjectResponse;
 
 /**
  * Buffers one part at a time. A file that fits in it is one PUT; a larger one is a multipart
@@ -144,15 +147,30 @@ final class S3PendingFile extends PendingFile {
     try {
       s3.send(file, () -> attempt(attempts));
     } catch (StorageException e) {
-      boolean exists = S3Failures.hasStatus(e, S3Failures.PRECONDITION_FAILED);
-      boolean mayBeOurs =
-          attempts.get() > 1 && (exists || S3Failures.hasStatus(e, S3Failures.NOT_FOUND));
-      if (!mayBeOurs
-          || s3.head(file)
-              .filter(found -> found.metadata().values().containsAll(mark.values()))
-              .isEmpty()) {
-        throw exists ? new FileExistsException(file, e.getCause()) : e;
+      if (attempts.get() > 1 || e instanceof TransientStorageException) {
+        settle(e);
+      } else {
+        throw S3Failures.hasStatus(e, S3Failures.PRECONDITION_FAILED)
+            ? new FileExistsException(file, e.getCause())
+            : e;
       }
+    }
+  }
+
+  /** Returns if an attempt whose answer was lost took effect, whatever later ones were told. */
+  private void settle(StorageException failure) throws IOException {
+    Optional<HeadObjectResponse> found;
+    try {
+      found = s3.head(file);
+    } catch (StorageException e) {
+      failure.addSuppressed(e);
+      throw new TransientStorageException(
+          file, "the write may or may not have taken effect", failure);
+    }
+    if (found.isEmpty() || !found.get().metadata().values().containsAll(mark.values())) {
+      throw found.isPresent() && ifNoneMatch != null
+          ? new FileExistsException(file, failure.getCause())
+          : failure;
     }
   }
 

@@ -29,6 +29,7 @@ final class S3Range extends InputStream {
   /** Where the range ends: as asked at first, then as the object allows. */
   private long end;
 
+  private boolean resuming;
   private @Nullable String version;
   private @Nullable ResponseInputStream<GetObjectResponse> body;
 
@@ -53,7 +54,7 @@ final class S3Range extends InputStream {
     }
   }
 
-  private ResponseInputStream<GetObjectResponse> connected() {
+  private ResponseInputStream<GetObjectResponse> connected() throws StorageException {
     if (body == null) {
       String range =
           end != FileIO.TO_END
@@ -68,9 +69,25 @@ final class S3Range extends InputStream {
                           .key(S3Requests.keyOf(file))
                           .range(range)
                           .ifMatch(version));
-      version = body.response().eTag();
-      if (body.response().contentLength() != null) {
-        end = position + body.response().contentLength();
+      GetObjectResponse answer = body.response();
+      boolean rightPlace =
+          position == 0
+              || String.valueOf(answer.contentRange()).startsWith("bytes " + position + "-");
+      boolean sameVersion = !resuming || (version != null && version.equals(answer.eTag()));
+      if (!rightPlace || !sameVersion) {
+        body.abort();
+        body = null;
+        throw new StorageException(
+            file,
+            rightPlace
+                ? "The file may have changed while it was read"
+                : "The store does not serve byte ranges",
+            null);
+      }
+      resuming = true;
+      version = answer.eTag();
+      if (answer.contentLength() != null) {
+        end = Math.min(end, position + answer.contentLength());
       }
     }
     return body;
@@ -101,7 +118,7 @@ final class S3Range extends InputStream {
   private int readOnce(byte[] bytes, int offset, int length) throws IOException {
     InputStream in = connected();
     try {
-      int count = in.read(bytes, offset, length);
+      int count = in.read(bytes, offset, (int) Math.min(length, end - position));
       if (count < 0 && end != FileIO.TO_END) {
         throw new EOFException("the body ended " + (end - position) + " bytes early");
       }

@@ -1,6 +1,7 @@
 package dev.lakeplan.fileio.s3;
 
 import java.net.URI;
+import java.net.URISyntaxException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -85,6 +86,12 @@ final class S3Settings {
     if (accessKey.isPresent() != secretKey.isPresent()) {
       mistakes.add(ACCESS_KEY + " and " + SECRET_KEY + " must be set together");
     }
+    if (sessionToken.isPresent() && accessKey.isEmpty()) {
+      mistakes.add(SESSION_TOKEN + " needs " + ACCESS_KEY);
+    }
+    if (encryptionKey != null && (encryption == null || !encryption.startsWith("aws:kms"))) {
+      mistakes.add(SSE_KEY + " needs " + SSE_TYPE + " to be kms or dsse-kms");
+    }
   }
 
   /**
@@ -112,11 +119,22 @@ final class S3Settings {
   }
 
   private Optional<URI> url(String text) {
-    if (!text.matches("https?://[\\w.:\\[\\]-]+(/[\\w./-]*)?")) {
-      mistakes.add(ENDPOINT + " must be a URL such as https://host:9000");
-      return Optional.empty();
+    Optional<URI> url;
+    try {
+      url =
+          Optional.of(new URI(text))
+              .filter(
+                  uri ->
+                      text.matches("https?://.*")
+                          && uri.getHost() != null
+                          && uri.getUserInfo() == null);
+    } catch (URISyntaxException e) {
+      url = Optional.empty();
     }
-    return Optional.of(URI.create(text));
+    if (url.isEmpty()) {
+      mistakes.add(ENDPOINT + " must be a URL such as https://host:9000");
+    }
+    return url;
   }
 
   private <T> Optional<T> choice(String name, Map<String, T> choices) {

@@ -37,7 +37,9 @@ public final class FaultyProxy implements AutoCloseable {
     /** The store acts, and its answer is lost. */
     LOSE_ANSWER,
     /** The answer's body ends half-way. */
-    CUT_BODY
+    CUT_BODY,
+    /** The answer does not say which range it holds. */
+    HIDE_RANGE
   }
 
   private static final Pattern LENGTH = Pattern.compile("(?im)^content-length: *(\\d+)");
@@ -98,6 +100,11 @@ public final class FaultyProxy implements AutoCloseable {
         case DENY -> out.write(refusal(line, 403, "AccessDenied"));
         case RESET -> client.setSoLinger(true, 0);
         case LOSE_ANSWER -> forward(head, body);
+        case HIDE_RANGE ->
+            out.write(
+                new String(forward(head, body), StandardCharsets.ISO_8859_1)
+                    .replaceFirst("(?im)^content-range:.*\r\n", "")
+                    .getBytes(StandardCharsets.ISO_8859_1));
         case CUT_BODY -> {
           byte[] answer = forward(head, body);
           out.write(

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -130,6 +131,35 @@ class S3FaultsTest {
                   .uploads())
           .isEmpty();
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"GET.*list-type.*", "POST.*uploads.*", "POST.*uploadId.*"})
+  void anXmlAnswerThatBreaksOffIsAskedForAgain(String cut) throws IOException {
+    proxy.inject(1, Fault.CUT_BODY, cut);
+    assertThat(io.createIfAbsent(file, content(TWO_PARTS))).isTrue();
+    assertThat(io.list(file.parent(), null, 10).files()).hasSize(1);
+    assertThat(proxy.requests()).filteredOn(line -> line.matches(cut)).hasSize(2);
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"DENY", "THROTTLE"})
+  void aPutThatTookEffectSucceedsWhateverItsRetriesAreTold(Fault later) throws IOException {
+    AtomicInteger puts = new AtomicInteger();
+    proxy.inject(
+        line ->
+            !line.startsWith("PUT")
+                ? Fault.NONE
+                : puts.getAndIncrement() == 0 ? Fault.LOSE_ANSWER : later);
+    assertThat(io.createIfAbsent(file, content(5))).isTrue();
+  }
+
+  @Test
+  void aStoreThatIgnoresRangesYieldsNoWrongBytes() throws IOException {
+    io.replace(file, content(100));
+    proxy.inject(line -> Fault.HIDE_RANGE);
+    assertThatThrownBy(() -> io.read(file, 10, 10))
+        .hasMessageContaining("does not serve byte ranges");
   }
 
   private List<Location> snapshots(int from, int to) {
