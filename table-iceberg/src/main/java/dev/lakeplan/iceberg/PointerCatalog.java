@@ -78,6 +78,16 @@ final class PointerCatalog extends JdbcCatalog {
         super.newTableOps(table));
   }
 
+  /** Whoever loads a table goes on to read its files, so one that has lost them is not served. */
+  @Override
+  public Table loadTable(TableIdentifier table) {
+    TableMetadata known = parsed.getIfPresent(table);
+    if (known != null && !io.newInputFile(known.metadataFileLocation()).exists()) {
+      parsed.invalidate(table);
+    }
+    return super.loadTable(table);
+  }
+
   @Override
   public View loadView(TableIdentifier view) {
     // Iceberg retries an unreadable metadata file for over a minute. This fails at once.
