@@ -18,11 +18,14 @@
     <module>planner-api</module>
     <module>table-iceberg</module>
     <module>planner-core</module>
+    <module>batch-runtime</module>
+    <module>manifest-sort</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
     <module>storage-tests</module>
     <module>benchmarks</module>
+    <module>benchmarks/spark-peer</module>
   </modules>
 
   <properties>
@@ -32,8 +35,11 @@
     <jackson.version>2.22.2</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <spark.version>3.5.10</spark.version>
     <aws.version>2.59.7</aws.version>
     <surefire.version>3.5.6</surefire.version>
+    <!-- Every finding of the type checks fails the build. -Dstrict=false lists them all instead. -->
+    <strict>true</strict>
     <!-- The one banned group that a module is there to use. -->
     <needed.group>none</needed.group>
   </properties>
@@ -75,6 +81,16 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>planner-core</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>batch-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>manifest-sort</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -328,12 +344,12 @@
                 <id>default-compile</id>
                 <configuration>
                   <showWarnings>true</showWarnings>
-                  <failOnWarning>true</failOnWarning>
+                  <failOnWarning>${strict}</failOnWarning>
                   <compilerArgs>
                     <arg>-Xlint:rawtypes,unchecked,deprecation</arg>
                     <arg>-XDcompilePolicy=simple</arg>
                     <arg>--should-stop=ifError=FLOW</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.lakeplan</arg>
+                    <arg>-Xplugin:ErrorProne -XepAllErrorsAsWarnings -XepOpt:NullAway:AnnotatedPackages=dev.lakeplan</arg>
                   </compilerArgs>
                   <annotationProcessorPaths>
                     <path>

@@ -85,7 +85,11 @@ final class PointerCatalog extends JdbcCatalog {
     if (known != null && !io.newInputFile(known.metadataFileLocation()).exists()) {
       parsed.invalidate(table);
     }
-    return super.loadTable(table);
+    Table loaded = super.loadTable(table);
+    // Messages name a table as its users do, without the catalog.
+    return loaded instanceof BaseTable base
+        ? new BaseTable(base.operations(), table.toString(), base.reporter())
+        : loaded;
   }
 
   @Override

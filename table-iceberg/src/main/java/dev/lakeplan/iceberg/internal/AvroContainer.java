@@ -9,7 +9,7 @@ import org.apache.avro.AvroRuntimeException;
  * this one throws.
  */
 final class AvroContainer {
-  private static final byte[] MAGIC = {'O', 'b', 'j', 1};
+  static final byte[] MAGIC = {'O', 'b', 'j', 1};
   private static final int SYNC_BYTES = 16;
 
   private final byte[] file;

@@ -23,7 +23,7 @@ import org.slf4j.LoggerFactory;
  */
 final class BlockDecompressor {
   private static final Logger LOG = LoggerFactory.getLogger(BlockDecompressor.class);
-  private static final boolean NATIVE_LOADS = nativeLoads();
+  static final boolean NATIVE_LOADS = nativeLoads();
 
   /** A larger block is taken for corruption, not given the whole heap. */
   private static final int MAX_BLOCK_BYTES =

@@ -1,6 +1,7 @@
 package dev.lakeplan.iceberg.internal;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /** A growing column of optional byte strings, stored end to end. An absent row is empty. */
 public final class BytesVector extends ColumnVector {
@@ -22,6 +23,11 @@ public final class BytesVector extends ColumnVector {
   /** The length of a row's value. */
   public int length(int row) {
     return start(row + 1) - start(row);
+  }
+
+  /** A copy of a row's value; null if it has none. */
+  public byte @Nullable [] copy(int row) {
+    return has(row) ? Arrays.copyOfRange(data, start(row), start(row + 1)) : null;
   }
 
   /** Sets a row, at or after the last one set. */

@@ -52,7 +52,8 @@ public enum EntryField {
     this.shape = shape;
   }
 
-  static Optional<EntryField> withId(int id) {
+  /** The field with an id, if it is one that readers use. */
+  public static Optional<EntryField> withId(int id) {
     return Arrays.stream(values()).filter(field -> field.id == id).findFirst();
   }
 

@@ -49,6 +49,20 @@ public final class StatsTable {
     return byId.values();
   }
 
+  /** One of an entry's maps, with the columns that any entry has in it. */
+  public Map<Integer, ColumnVector> byColumn(EntryField field) {
+    Map<Integer, ColumnVector> vectors = new TreeMap<>();
+    byId.forEach(
+        (id, column) ->
+            vectors.put(
+                id,
+                field.shape == EntryField.Shape.COUNTS
+                    ? column.counts[slot(field)]
+                    : column.bounds[slot(field)]));
+    vectors.values().removeIf(vector -> vector.size() == 0);
+    return vectors;
+  }
+
   /** A map field's place among the counts or the bounds of a {@link Column}. */
   static int slot(EntryField field) {
     return switch (field) {

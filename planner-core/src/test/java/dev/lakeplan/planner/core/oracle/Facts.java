@@ -10,7 +10,6 @@ import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.IntPredicate;
 import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
@@ -49,7 +48,7 @@ final class Facts {
   }
 
   /** The statistics of the columns that pass a test. */
-  static Map<String, Object> statistics(DataFile file, IntPredicate wanted) {
+  static Map<String, Object> statistics(ContentFile<?> file, IntPredicate wanted) {
     Map<String, Object> facts = new TreeMap<>();
     BiConsumer<String, Map<Integer, ?>> add =
         (name, byColumn) -> {

@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.column;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.BytesVector;
 import java.util.Arrays;
 import java.util.function.IntFunction;

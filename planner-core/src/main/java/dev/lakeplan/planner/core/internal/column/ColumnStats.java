@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.column;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.StatsTable;
 
 /** One table column's statistics in one manifest, as written, with a row per entry. */

@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.column;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.ColumnVector;
 import java.util.Arrays;
 

@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.index;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.CorruptFileException;
 import dev.lakeplan.iceberg.internal.EntryField;
 import dev.lakeplan.iceberg.internal.ListedManifest;
@@ -8,7 +9,6 @@ import dev.lakeplan.iceberg.internal.LongVector;
 import dev.lakeplan.iceberg.internal.ManifestColumns;
 import dev.lakeplan.planner.UnreadableMetadataException;
 import dev.lakeplan.planner.core.internal.column.Bits;
-import dev.lakeplan.planner.core.internal.column.ByteSink;
 import dev.lakeplan.planner.core.internal.column.LongColumn;
 import dev.lakeplan.planner.core.internal.column.Weighed;
 import java.util.List;

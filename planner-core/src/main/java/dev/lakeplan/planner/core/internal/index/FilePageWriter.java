@@ -2,6 +2,7 @@ package dev.lakeplan.planner.core.internal.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.BytesVector;
 import dev.lakeplan.iceberg.internal.ColumnVector;
 import dev.lakeplan.iceberg.internal.CorruptFileException;
@@ -9,7 +10,6 @@ import dev.lakeplan.iceberg.internal.EntryField;
 import dev.lakeplan.iceberg.internal.LongVector;
 import dev.lakeplan.iceberg.internal.ManifestColumns;
 import dev.lakeplan.iceberg.internal.StatsTable;
-import dev.lakeplan.planner.core.internal.column.ByteSink;
 import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;

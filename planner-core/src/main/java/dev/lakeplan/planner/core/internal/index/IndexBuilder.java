@@ -1,11 +1,11 @@
 package dev.lakeplan.planner.core.internal.index;
 
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.CorruptFileException;
 import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.iceberg.internal.ManifestColumns;
 import dev.lakeplan.iceberg.internal.ManifestDecoder;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
-import dev.lakeplan.planner.core.internal.column.ByteSink;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.List;

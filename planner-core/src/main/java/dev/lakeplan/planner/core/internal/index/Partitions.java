@@ -1,8 +1,8 @@
 package dev.lakeplan.planner.core.internal.index;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.PartitionDictionary;
-import dev.lakeplan.planner.core.internal.column.ByteSink;
 import dev.lakeplan.planner.core.internal.column.BytesColumn;
 import dev.lakeplan.planner.core.internal.column.Weighed;
 import java.nio.ByteBuffer;

@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.column;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
 import dev.lakeplan.iceberg.internal.BytesVector;
 import dev.lakeplan.iceberg.internal.LongVector;
 import java.math.BigDecimal;

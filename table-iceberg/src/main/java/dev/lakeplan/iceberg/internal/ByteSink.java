@@ -1,7 +1,5 @@
-package dev.lakeplan.planner.core.internal.column;
+package dev.lakeplan.iceberg.internal;
 
-import dev.lakeplan.iceberg.internal.AvroCursor;
-import dev.lakeplan.iceberg.internal.LittleEndian;
 import java.util.Arrays;
 
 /** A growing buffer. Its numbers are Avro's, so {@link AvroCursor} reads them back. */
@@ -52,8 +50,18 @@ public final class ByteSink {
     write(source, from, length);
   }
 
+  /** Writes a whole array after its length. */
+  public void writeCounted(byte[] source) {
+    writeCounted(source, 0, source.length);
+  }
+
+  /** A copy of what was written. */
+  public byte[] toArray() {
+    return Arrays.copyOf(bytes, size);
+  }
+
   /** Adds bytes for the caller to fill, and returns where they start. Eight more may be touched. */
-  int extend(int length) {
+  public int extend(int length) {
     reserve(length + Long.BYTES);
     size += length;
     return size - length;

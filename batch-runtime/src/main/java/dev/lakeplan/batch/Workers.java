@@ -1,0 +1,66 @@
+package dev.lakeplan.batch;
+
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+
+/** Runs work on threads of its own. None of them outlives the call, even after a failure. */
+public final class Workers {
+  private Workers() {}
+
+  /**
+   * Hands out items in order. After a failure no more are started, and it is thrown once the others
+   * have ended.
+   *
+   * @param newWorker called on each thread, for what takes that thread's items
+   */
+  public static <T> void forEach(List<T> items, int threads, Supplier<Consumer<T>> newWorker) {
+    AtomicInteger next = new AtomicInteger();
+    AtomicReference<Throwable> failure = new AtomicReference<>();
+    Runnable work =
+        () -> {
+          try {
+            Consumer<T> worker = newWorker.get();
+            for (int i; failure.get() == null && (i = next.getAndIncrement()) < items.size(); ) {
+              worker.accept(items.get(i));
+            }
+          } catch (RuntimeException | Error e) {
+            failure.compareAndSet(null, e);
+          }
+        };
+    List<Thread> started =
+        IntStream.range(0, Math.min(threads, items.size()))
+            .mapToObj(i -> new Thread(work, "lakeplan-worker-" + i))
+            .toList();
+    started.forEach(Thread::start);
+    join(started, failure);
+    if (failure.get() instanceof RuntimeException unchecked) {
+      throw unchecked;
+    }
+    if (failure.get() instanceof Error error) {
+      throw error;
+    }
+  }
+
+  private static void join(List<Thread> threads, AtomicReference<Throwable> failure) {
+    boolean interrupted = false;
+    for (Thread thread : threads) {
+      while (thread.isAlive()) {
+        try {
+          thread.join();
+        } catch (InterruptedException e) {
+          interrupted = true;
+          failure.compareAndSet(null, new CancellationException("Interrupted"));
+          threads.forEach(Thread::interrupt);
+        }
+      }
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+}

@@ -1,0 +1,130 @@
+package dev.lakeplan.manifestsort;
+
+import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.batch.Progress;
+import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.manifestsort.spi.Manifest;
+import dev.lakeplan.manifestsort.spi.ManifestSnapshot;
+import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
+import dev.lakeplan.manifestsort.spi.Rewrite;
+import dev.lakeplan.manifestsort.spi.RewriteConflictException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.ServiceLoader;
+
+/**
+ * Merges and sorts a table's manifests, in one commit that changes no file and no row.
+ *
+ * <pre>{@code
+ * new ManifestCompactor().run(IcebergManifests.of(table), PassRequest.ordinary().withOrder("bucket-first"));
+ * }</pre>
+ */
+public final class ManifestCompactor {
+  private static final int MAX_ATTEMPTS = 3;
+
+  private final Orders orders;
+  private final Workspace workspace;
+
+  /** A compactor with the orders on the class path, and the default workspace. */
+  public ManifestCompactor() {
+    this(ServiceLoader.load(ManifestSortOrder.class), Workspace.defaults());
+  }
+
+  /** A compactor with these orders. Each call may use the whole workspace. */
+  public ManifestCompactor(Iterable<ManifestSortOrder> orders, Workspace workspace) {
+    this.orders = new Orders(orders);
+    this.workspace = workspace;
+  }
+
+  /** Runs one pass, and reports no progress. */
+  public PassReport run(ManifestTable table, PassRequest request) {
+    return run(table, request, Progress.NONE);
+  }
+
+  /**
+   * Runs one pass. It starts again if another commit replaces a manifest that it has read.
+   *
+   * @throws InvalidOptionsException before anything is written
+   * @throws RewriteConflictException if that happened three times
+   */
+  public PassReport run(ManifestTable table, PassRequest request, Progress progress) {
+    for (int attempt = 1; ; attempt++) {
+      try {
+        return pass(table, request, progress);
+      } catch (RewriteConflictException e) {
+        if (attempt == MAX_ATTEMPTS) {
+          throw new RewriteConflictException(
+              "Nothing was changed, because other commits got in the way %d times. Try a smaller budget, or a quieter time. Last: %s"
+                  .formatted(attempt, e.getMessage()),
+              e);
+        }
+      }
+    }
+  }
+
+  /** Reads every data manifest, and says how well they serve queries. */
+  public Inspection inspect(ManifestTable table, Progress progress) {
+    return new Inspector(new ManifestScan(table.latest(), workspace, progress), orders).inspect();
+  }
+
+  private PassReport pass(ManifestTable table, PassRequest request, Progress progress) {
+    ManifestSnapshot snapshot = table.latest();
+    PassOptions options = PassOptions.of(snapshot, request.options());
+    SortKey key = orders.resolve(options.order(), snapshot);
+    ManifestScan scan = new ManifestScan(snapshot, workspace, progress);
+    Map<Manifest.Group, List<Span>> groups = scan.spans(key);
+    ManifestPicker.Pick pick = new ManifestPicker(options).pick(groups);
+    List<String> warnings = new ArrayList<>(options.warnings());
+    groups
+        .keySet()
+        .forEach(
+            group ->
+                group
+                    .obstacle()
+                    .ifPresent(
+                        why -> warnings.add("The " + group.name() + " stay as they are: " + why)));
+
+    OptionalLong committed = OptionalLong.empty();
+    Optional<PassReport.State> after = Optional.empty();
+    if (!request.dryRun() && !pick.sections().isEmpty()) {
+      try (Rewrite rewrite = snapshot.newRewrite()) {
+        pick.sections()
+            .forEach(new SectionSorter(scan, options.sorts() ? key : SortKey.NONE, rewrite)::sort);
+        committed = OptionalLong.of(rewrite.commit(pick.manifests()));
+      }
+      try {
+        after =
+            Optional.of(
+                stateOf(new ManifestScan(table.latest(), workspace, progress).spans(key), options));
+      } catch (RuntimeException e) {
+        warnings.add(
+            "The commit succeeded, but the table could not be read again: " + e.getMessage());
+      }
+    }
+    return new PassReport(
+        snapshot.tableName(),
+        options.order(),
+        options.sorts(),
+        request.dryRun(),
+        stateOf(groups, options),
+        after,
+        pick.manifests().size(),
+        pick.manifests().stream().mapToLong(Manifest::bytes).sum(),
+        committed,
+        pick.cutShort(),
+        List.copyOf(warnings));
+  }
+
+  static PassReport.State stateOf(Map<Manifest.Group, List<Span>> groups, PassOptions options) {
+    List<Span> all = groups.values().stream().flatMap(List::stream).toList();
+    return new PassReport.State(
+        all.size(),
+        Span.bytesOf(all),
+        (int) all.stream().map(Span::manifest).filter(options::isSmall).count(),
+        ManifestScan.runsIn(groups));
+  }
+}

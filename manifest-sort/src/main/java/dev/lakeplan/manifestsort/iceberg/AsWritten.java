@@ -1,0 +1,86 @@
+package dev.lakeplan.manifestsort.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.Map;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.RewriteManifests;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table's operations, for a rewrite that must commit its manifests as they were written.
+ *
+ * <p>In a version 1 table Iceberg copies each manifest that it is given, unless snapshot ids may be
+ * inherited. Ours inherit none, and the copy would lose values of dropped columns. So the rewrite
+ * is shown that permission while it is made. It commits against the real metadata.
+ */
+final class AsWritten implements TableOperations {
+  private final TableOperations table;
+  private @Nullable TableMetadata shown;
+  private @Nullable TableMetadata attempted;
+
+  AsWritten(TableOperations table) {
+    this.table = table;
+  }
+
+  RewriteManifests newRewrite(String name) {
+    shown =
+        TableMetadata.buildFrom(table.current())
+            .setProperties(Map.of(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, "true"))
+            .build();
+    try {
+      return new BaseTable(this, name, report -> {}).rewriteManifests();
+    } finally {
+      shown = null;
+    }
+  }
+
+  boolean hasAttemptedCommit() {
+    return attempted != null;
+  }
+
+  long lastSnapshotId() {
+    return requireNonNull(attempted).currentSnapshot().snapshotId();
+  }
+
+  @Override
+  public TableMetadata current() {
+    return shown != null ? shown : table.current();
+  }
+
+  @Override
+  public TableMetadata refresh() {
+    return table.refresh();
+  }
+
+  @Override
+  public void commit(TableMetadata base, TableMetadata metadata) {
+    attempted = metadata;
+    table.commit(base, metadata);
+  }
+
+  @Override
+  public FileIO io() {
+    return table.io();
+  }
+
+  @Override
+  public String metadataFileLocation(String fileName) {
+    return table.metadataFileLocation(fileName);
+  }
+
+  @Override
+  public LocationProvider locationProvider() {
+    return table.locationProvider();
+  }
+
+  @Override
+  public long newSnapshotId() {
+    return table.newSnapshotId();
+  }
+}

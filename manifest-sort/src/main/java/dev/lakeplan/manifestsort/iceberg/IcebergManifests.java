@@ -1,0 +1,24 @@
+package dev.lakeplan.manifestsort.iceberg;
+
+import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.manifestsort.ManifestCompactor;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+
+/** Iceberg tables for the {@link ManifestCompactor}: the main branch, in format versions 1 to 3. */
+public final class IcebergManifests {
+  private IcebergManifests() {}
+
+  /**
+   * The manifests of a table from any catalog. Its files are reached through its own {@code
+   * FileIO}.
+   */
+  public static ManifestTable of(Table table) {
+    if (!(table instanceof HasTableOperations source)) {
+      throw new InvalidOptionsException(
+          table.name() + " is a metadata table, or a copy that cannot be changed");
+    }
+    return () -> new IcebergSnapshot(table.name(), source.operations());
+  }
+}

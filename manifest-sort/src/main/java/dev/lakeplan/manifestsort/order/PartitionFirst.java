@@ -1,0 +1,20 @@
+package dev.lakeplan.manifestsort.order;
+
+import dev.lakeplan.manifestsort.spi.KeyField;
+import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.manifestsort.spi.TableLayout;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** By partition, then by bucket. */
+public final class PartitionFirst implements ManifestSortOrder {
+  @Override
+  public String name() {
+    return "partition-first";
+  }
+
+  @Override
+  public List<KeyField> key(TableLayout table, String argument) {
+    return Stream.concat(table.partitions().stream(), table.buckets().stream()).toList();
+  }
+}

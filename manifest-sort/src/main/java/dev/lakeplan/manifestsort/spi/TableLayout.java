@@ -1,0 +1,19 @@
+package dev.lakeplan.manifestsort.spi;
+
+import java.util.List;
+
+/** What a table's entries can be sorted by. Entries that lack a field are sorted by the others. */
+public interface TableLayout {
+  /** The partition fields that are not buckets: the current ones, then those of older files. */
+  List<KeyField> partitions();
+
+  /** The bucket fields, likewise. */
+  List<KeyField> buckets();
+
+  /**
+   * A column's lower and upper bound.
+   *
+   * @throws IllegalArgumentException if there is no such column, or it has no bounds
+   */
+  List<KeyField> bounds(String column);
+}

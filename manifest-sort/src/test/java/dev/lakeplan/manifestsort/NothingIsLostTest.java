@@ -1,0 +1,234 @@
+package dev.lakeplan.manifestsort;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
+import dev.lakeplan.manifestsort.spi.RewriteConflictException;
+import java.io.ByteArrayInputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.IntConsumer;
+import org.apache.avro.file.DataFileStream;
+import org.apache.avro.file.DataFileWriter;
+import org.apache.avro.generic.GenericDatumReader;
+import org.apache.avro.generic.GenericDatumWriter;
+import org.apache.avro.generic.GenericRecord;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class NothingIsLostTest extends CompactorTestBase {
+  private static final TableIdentifier NAME = TableIdentifier.of("db", "events");
+
+  private Events rival() {
+    return new Events(warehouse.tables().loadTable(NAME));
+  }
+
+  /** Runs a pass, and an action each time that it has sorted. Returns how often that was. */
+  private int runBeside(Events events, IntConsumer action) {
+    AtomicInteger sorts = new AtomicInteger();
+    compactor.run(
+        IcebergManifests.of(events.table()),
+        BUCKET_FIRST,
+        (stage, done, total) -> {
+          if (stage.startsWith("Writing") && done == total) {
+            action.accept(sorts.getAndIncrement());
+          }
+        });
+    return sorts.get();
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3})
+  void icebergReadsTheSameRowsAfterAPartitionFieldAndThenItsColumnAreDropped(int version)
+      throws IOException {
+    Events events = Events.create(warehouse, version, TARGET);
+    for (int i = 0; i < 6; i++) {
+      events.insert(i % 3, i);
+    }
+    events.table().updateSpec().removeField("day").commit();
+    events.insert(1, 1);
+    assertSameRowsAfterRewrite(events, Expressions.equal("day", 1));
+    events.table().updateSchema().deleteColumn("day").commit();
+    assertSameRowsAfterRewrite(events, Expressions.equal("user", 1L));
+  }
+
+  private void assertSameRowsAfterRewrite(Events events, Expression filter) throws IOException {
+    List<String> all = events.rows(Expressions.alwaysTrue());
+    List<String> some = events.rows(filter);
+    assertThat(run(events, BUCKET_FIRST).after().orElseThrow().manifests()).isEqualTo(2);
+    assertThat(events.rows(Expressions.alwaysTrue())).hasSize(7).isEqualTo(all);
+    assertThat(events.rows(filter)).isNotEmpty().isEqualTo(some);
+  }
+
+  @Test
+  void mergedManifestsKeepTheirRowIds() {
+    Events events = daily(3, 4, 5);
+    Map<String, String> files = events.files();
+    run(events, ORDINARY);
+    run(events, BUCKET_FIRST);
+    assertThat(events.files()).isEqualTo(files).doesNotContainValue("null/1");
+  }
+
+  @Test
+  void aConcurrentAppendIsKeptWithoutSortingAgain() {
+    Events events = daily(3, 3, 20);
+    Map<String, String> expected = new HashMap<>();
+    int sorts =
+        runBeside(
+            events,
+            round -> {
+              rival().append(random, 5, 9, 1);
+              expected.putAll(rival().files());
+            });
+    assertThat(sorts).isOne();
+    assertThat(events.files()).hasSize(65).isEqualTo(expected);
+  }
+
+  @Test
+  void aFileThatIsDeletedMeanwhileStaysDeleted() {
+    Events events = daily(2, 3, 20);
+    String gone = events.files().keySet().iterator().next();
+    assertThat(runBeside(events, round -> rival().table().newDelete().deleteFile(gone).commit()))
+        .isEqualTo(2);
+    assertThat(events.files()).hasSize(59).doesNotContainKey(gone);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"1,2,false", "2,3,false", "2,3,true"})
+  void anUpgradeMeanwhileKeepsTheNumbersThatItGave(int from, String to, boolean upgradedBefore) {
+    Events events = daily(from, 3, 20);
+    if (upgradedBefore) {
+      events.set(TableProperties.FORMAT_VERSION, to);
+    }
+    Map<String, String> expected = new HashMap<>();
+    runBeside(
+        events,
+        round -> {
+          if (round == 0) {
+            rival().set(TableProperties.FORMAT_VERSION, to).append(random, 5, 9, 1);
+            expected.putAll(rival().files());
+          }
+        });
+    assertThat(events.files()).isEqualTo(expected);
+  }
+
+  @Test
+  void endlessConflictsEndInACleanFailure() {
+    Events events = daily(2, 3, 20);
+    Iterator<String> files = events.files().keySet().iterator();
+    assertThatThrownBy(
+            () ->
+                runBeside(
+                    events, round -> rival().table().newDelete().deleteFile(files.next()).commit()))
+        .isInstanceOf(RewriteConflictException.class)
+        .hasMessageContaining("Nothing was changed");
+    assertThat(events.files()).hasSize(57);
+    Set<String> used = new HashSet<>();
+    events
+        .table()
+        .snapshots()
+        .forEach(
+            snapshot ->
+                snapshot
+                    .allManifests(events.table().io())
+                    .forEach(manifest -> used.add(Location.of(manifest.path()).name())));
+    assertThat(events.metadataFiles())
+        .filteredOn(name -> name.matches(".*-m\\d+.avro"))
+        .isSubsetOf(used);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aCommitThatGotThroughKeepsItsFilesWhateverTheCatalogSays(boolean reportedAsLost) {
+    Events events = daily(2, 3, 20);
+    Map<String, String> files = events.files();
+    TableOperations real = ((HasTableOperations) events.table()).operations();
+    TableOperations lying =
+        (TableOperations)
+            java.lang.reflect.Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {TableOperations.class},
+                (proxy, method, arguments) -> {
+                  Object result = method.invoke(real, arguments);
+                  if (method.getName().equals("commit")) {
+                    throw reportedAsLost
+                        ? new CommitFailedException("lost")
+                        : new CommitStateUnknownException(new IOException("reset"));
+                  }
+                  return result;
+                });
+    Events viaLiar = new Events(new BaseTable(lying, "t"));
+    if (reportedAsLost) {
+      assertThat(run(viaLiar, BUCKET_FIRST).snapshotId())
+          .hasValue(rival().table().currentSnapshot().snapshotId());
+    } else {
+      assertThatThrownBy(() -> run(viaLiar, BUCKET_FIRST))
+          .isInstanceOf(CommitStateUnknownException.class);
+    }
+    assertThat(rival().manifests()).hasSize(1);
+    assertThat(rival().files()).isEqualTo(files);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTruncatedManifestOrListStopsThePass(boolean list) throws IOException {
+    Events events = daily(2, 3, 20);
+    String location =
+        list
+            ? events.table().currentSnapshot().manifestListLocation()
+            : events.manifests().get(1).path();
+    Path file = Path.of(Location.of(location).path());
+    Files.write(file, Arrays.copyOf(Files.readAllBytes(file), (int) Files.size(file) - 20));
+    Set<String> before = events.metadataFiles();
+    assertThatThrownBy(() -> run(events, BUCKET_FIRST))
+        .hasMessageContainingAll(location, "truncated");
+    assertThat(events.metadataFiles()).isEqualTo(before);
+  }
+
+  @Test
+  void forceFillsInTheRangesAndCountsThatAnOldListLacks() throws IOException {
+    Events events = daily(1, 1, 20);
+    Path list =
+        Path.of(Location.of(events.table().currentSnapshot().manifestListLocation()).path());
+    try (DataFileStream<GenericRecord> in =
+            new DataFileStream<>(
+                new ByteArrayInputStream(Files.readAllBytes(list)), new GenericDatumReader<>());
+        DataFileWriter<GenericRecord> out =
+            new DataFileWriter<GenericRecord>(new GenericDatumWriter<>())
+                .create(in.getSchema(), list.toFile())) {
+      for (GenericRecord row : in) {
+        row.getSchema().getFields().stream()
+            .filter(field -> field.name().matches("partitions|.*_count"))
+            .forEach(field -> row.put(field.pos(), null));
+        out.append(row);
+      }
+    }
+    Events fresh = rival().set("a", "commit that drops the cached list");
+    assertThat(fresh.manifests().get(0).partitions()).isNull();
+    run(fresh, ORDINARY.withForce());
+    assertThat(fresh.manifests().get(0).partitions()).hasSize(2);
+    assertThat(fresh.manifests().get(0).existingFilesCount()).isEqualTo(20);
+  }
+}
