@@ -14,7 +14,6 @@
   <description>Runs stock Iceberg clients against a server process. Not shipped.</description>
 
   <properties>
-    <spark.version>3.5.10</spark.version>
     <!-- Spark's own version. -->
     <jackson.version>2.15.2</jackson.version>
     <enforcer.skip>true</enforcer.skip>

@@ -23,6 +23,10 @@
       <groupId>dev.lakeplan</groupId>
       <artifactId>planner-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>manifest-sort</artifactId>
+    </dependency>
     <!-- Bundled plugins are built first, and stay off the class path. -->
     <dependency>
       <groupId>dev.lakeplan</groupId>
@@ -64,6 +68,10 @@
       <groupId>org.eclipse.jetty</groupId>
       <artifactId>jetty-server</artifactId>
       <version>12.1.15</version>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.datatype</groupId>
+      <artifactId>jackson-datatype-jdk8</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -1,6 +1,7 @@
 package dev.lakeplan.benchmarks;
 
 import dev.lakeplan.iceberg.Warehouse;
+import java.io.File;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -73,6 +74,57 @@ final class Bench implements AutoCloseable {
     command.command().addAll(List.of(options));
     command.environment().merge("JAVA_OPTS", "-Xmx" + heap, (given, ours) -> given + " " + ours);
     return new ChildProcess(command);
+  }
+
+  /** Runs a table command to its end, and returns how long its whole process took. */
+  long timeCommand(String heap, String... arguments) {
+    ProcessBuilder command = new ProcessBuilder(launcher.toString());
+    command.command().addAll(List.of(arguments));
+    command.command().addAll(List.of("--warehouse", warehouseFolder().toString()));
+    command.environment().merge("JAVA_OPTS", "-Xmx" + heap, (given, ours) -> given + " " + ours);
+    long start = System.nanoTime();
+    try (ChildProcess process = new ChildProcess(command)) {
+      process.awaitSuccess();
+    }
+    return System.nanoTime() - start;
+  }
+
+  /** Runs statements in a new Spark session, and returns how long the last one took. */
+  long timeSpark(String... statements) {
+    Path target = launcher.resolveSibling("benchmarks/spark-peer/target");
+    ProcessBuilder command =
+        new ProcessBuilder(
+            Path.of(System.getProperty("java.home"), "bin", "java").toString(), "-Xmx8g");
+    Stream.of(
+            "java.lang",
+            "java.lang.invoke",
+            "java.net",
+            "java.nio",
+            "java.util",
+            "sun.nio.ch",
+            "sun.util.calendar")
+        .forEach(name -> command.command().add("--add-opens=java.base/" + name + "=ALL-UNNAMED"));
+    try {
+      String classPath =
+          target.resolve("classes")
+              + File.pathSeparator
+              + Files.readString(target.resolve("classpath")).strip();
+      command
+          .command()
+          .addAll(
+              List.of(
+                  "-cp",
+                  classPath,
+                  "dev.lakeplan.benchmarks.spark.SparkStatements",
+                  warehouseFolder().toString()));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    command.command().addAll(List.of(statements));
+    command.environment().put("SPARK_LOCAL_IP", "127.0.0.1");
+    try (ChildProcess spark = new ChildProcess(command.directory(folder.toFile()))) {
+      return Long.parseLong(spark.nextLine());
+    }
   }
 
   /** Starts a main class of this module with the warehouse's folder and more arguments. */

@@ -5,6 +5,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.io.Writer;
+import java.net.URL;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.OptionalLong;
@@ -41,6 +43,18 @@ final class ChildProcess implements AutoCloseable {
       return line;
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Waits for its end, and drops its output. */
+  void awaitSuccess() {
+    try {
+      output.transferTo(Writer.nullWriter());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    if (process.onExit().join().exitValue() != 0) {
+      throw new IllegalStateException("A contender's process failed");
     }
   }
 

@@ -22,7 +22,8 @@ public final class Main implements Callable<Integer> {
     SHAPES(ShapesBenchmark::run),
     SCALE(ScaleBenchmark::run),
     CONCURRENCY(ConcurrencyBenchmark::run),
-    STORAGE(StorageBenchmark::run);
+    STORAGE(StorageBenchmark::run),
+    MANIFESTS(ManifestsBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;
@@ -72,7 +73,8 @@ public final class Main implements Callable<Integer> {
         Runtime.version());
     Path data = folder == null ? checkout.resolve("benchmarks/target/data") : folder;
     try (Bench bench =
-        new Bench(checkout.resolve("lakeplan"), data.toAbsolutePath(), rounds, shrink)) {
+        new Bench(
+            checkout.resolve("lakeplan").toAbsolutePath(), data.toAbsolutePath(), rounds, shrink)) {
       suites.forEach(suite -> suite.body.accept(bench));
     }
     return 0;

@@ -26,13 +26,22 @@ class ModuleRulesTest {
   private static final String PLANNER_API = "dev.lakeplan.planner";
   private static final String TABLE_ICEBERG = "dev.lakeplan.iceberg..";
   private static final String PLANNER_CORE = "dev.lakeplan.planner.core..";
+  private static final String BATCH = "dev.lakeplan.batch..";
+  private static final String MANIFEST_SORT = "dev.lakeplan.manifestsort..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
 
   @Test
   void everyClassIsInAModuleThatTheseRulesCover() {
     classes()
         .should()
-        .resideInAnyPackage(FILEIO_SPI, PLANNER_API, TABLE_ICEBERG, PLANNER_CORE, DISTRIBUTION)
+        .resideInAnyPackage(
+            FILEIO_SPI,
+            PLANNER_API,
+            TABLE_ICEBERG,
+            PLANNER_CORE,
+            BATCH,
+            MANIFEST_SORT,
+            DISTRIBUTION)
         .check(MAIN);
   }
 
@@ -62,6 +71,21 @@ class ModuleRulesTest {
   void eachModuleUsesOnlyThoseBelowIt() {
     mayUse(TABLE_ICEBERG, FILEIO_SPI);
     mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
+    mayUse(BATCH);
+    mayUse(MANIFEST_SORT, TABLE_ICEBERG, BATCH);
+  }
+
+  @Test
+  void onlyAFeaturesAdapterKnowsIceberg() {
+    noClasses()
+        .that()
+        .resideInAnyPackage(MANIFEST_SORT)
+        .and()
+        .resideOutsideOfPackage("..iceberg..")
+        .should()
+        .dependOnClassesThat()
+        .resideInAPackage("..iceberg..")
+        .check(MAIN);
   }
 
   @Test

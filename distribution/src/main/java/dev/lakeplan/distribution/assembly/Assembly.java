@@ -9,6 +9,7 @@ import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.rest.RestModule;
 import dev.lakeplan.iceberg.WarehouseModule;
+import dev.lakeplan.manifestsort.ManifestSortModule;
 import dev.lakeplan.planner.core.PlannerModule;
 import java.io.Closeable;
 import java.util.Deque;
@@ -28,10 +29,11 @@ public final class Assembly implements Closeable {
     injector =
         Guice.createInjector(
             new SettingsModule(settings),
-            binder -> binder.bind(Plugins.class).toInstance(plugins),
+            new PluginsModule(plugins),
             new StorageModule(),
             new WarehouseModule(),
             new PlannerModule(),
+            new ManifestSortModule(),
             new RestModule(),
             binder -> binder.bindListener(Matchers.any(), new Tracker()));
   }

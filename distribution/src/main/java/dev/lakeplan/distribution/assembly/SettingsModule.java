@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.assembly;
 
 import com.google.inject.AbstractModule;
+import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.config.Settings;
@@ -20,6 +21,7 @@ final class SettingsModule extends AbstractModule {
     bind(WarehouseConfig.class).toInstance(settings.warehouse());
     bind(PlannerConfig.class).toInstance(settings.planner());
     bind(ServerConfig.class).toInstance(settings.server());
+    bind(Workspace.class).toInstance(settings.workspace());
     bind(Secrets.class).toInstance(settings.secrets());
   }
 }

@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.config.InvalidSettingsException;
 import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.planner.InvalidScanException;
@@ -25,7 +26,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
 /** The command line. Results go to standard output, and everything else to standard error. */
 @Command(
     name = "lakeplan",
-    description = "Plans scans of Iceberg tables.",
+    description = "Plans scans of Iceberg tables, and keeps them quick to plan.",
     mixinStandardHelpOptions = true,
     sortOptions = false,
     scope = ScopeType.INHERIT)
@@ -37,7 +38,7 @@ public final class Cli {
 
   /** A command line that runs in the given surroundings. */
   public Cli(Map<String, String> environment, OutputStream out, PrintStream err) {
-    this.session = new Session(environment, out);
+    this.session = new Session(environment, out, err);
     this.err = err;
   }
 
@@ -47,6 +48,8 @@ public final class Cli {
         new CommandLine(this)
             .addSubcommand(new ServeCommand(session))
             .addSubcommand(new PlanCommand(session))
+            .addSubcommand(new InspectCommand(session))
+            .addSubcommand(new CompactManifestsCommand(session))
             .addSubcommand(new PluginsCommand(session))
             .setExpandAtFiles(false)
             .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
@@ -82,7 +85,9 @@ public final class Cli {
       LOG.debug("{}", session.secrets().hideIn(trace.toString()));
     }
     boolean usage =
-        failure instanceof InvalidSettingsException || failure instanceof InvalidScanException;
+        failure instanceof InvalidSettingsException
+            || failure instanceof InvalidOptionsException
+            || failure instanceof InvalidScanException;
     return usage ? ExitCode.USAGE : ExitCode.SOFTWARE;
   }
 }

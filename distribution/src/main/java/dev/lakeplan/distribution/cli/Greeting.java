@@ -4,12 +4,10 @@ import dev.lakeplan.distribution.demo.DemoTable;
 import dev.lakeplan.fileio.Location;
 import java.net.URI;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** What a server says once it is ready. Scripts take its URL from the end of the first line. */
 record Greeting(URI server, Location warehouse, @Nullable Path configFile) {
-  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:=@%+-]+");
 
   String plain() {
     return "Lakeplan is listening on " + server + "\nWarehouse: " + warehouse + "\n";
@@ -44,21 +42,17 @@ record Greeting(URI server, Location warehouse, @Nullable Path configFile) {
             .replace("{table}", DemoTable.NAME.toString())
             .replace("{filter}", DemoTable.FILTER)
             .replace("{url}", server.toString())
-            .replace("{lakeplan}", quoted(System.getProperty("lakeplan.command", "lakeplan")))
+            .replace("{lakeplan}", Shell.quoted(System.getProperty("lakeplan.command", "lakeplan")))
             .replace("{options}", options());
   }
 
   private String options() {
-    String config = configFile == null ? "" : " --config " + quoted(configFile.toString());
+    String config = configFile == null ? "" : " --config " + Shell.quoted(configFile.toString());
     if (configFile == null && warehouse.equals(Location.of("warehouse"))) {
       return "";
     }
     return config
         + " --warehouse "
-        + quoted(warehouse.isLocal() ? warehouse.path() : warehouse.toString());
-  }
-
-  private static String quoted(String word) {
-    return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
+        + Shell.quoted(warehouse.isLocal() ? warehouse.path() : warehouse.toString());
   }
 }

@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
 import java.io.BufferedWriter;
@@ -9,8 +10,6 @@ import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
@@ -20,7 +19,6 @@ import org.apache.iceberg.util.LocationUtil;
 /** Writes a plan for people: its files, what was pruned, and a summary line. */
 final class PlanText {
   private static final String FILE_ROW = "%12s  %10s  %7s  %s\n";
-  private static final List<String> UNITS = List.of("KiB", "MiB", "GiB", "TiB", "PiB", "EiB");
 
   private PlanText() {}
 
@@ -39,9 +37,9 @@ final class PlanText {
       bytes += file.fileSizeInBytes();
       out.write(
           FILE_ROW.formatted(
-              number(file.recordCount()),
-              size(file.fileSizeInBytes()),
-              number(task.deletes().size()),
+              Words.number(file.recordCount()),
+              ByteSizes.format(file.fileSizeInBytes()),
+              Words.number(task.deletes().size()),
               LocationUtil.relativizeLocation(table.location(), file.location())));
     }
     if (files > 0) {
@@ -57,7 +55,11 @@ final class PlanText {
     out.write(
         "%s, %s, %s to scan in %s, %s\n"
             .formatted(
-                count(files, "file"), count(rows, "row"), size(bytes), table.name(), snapshot));
+                Words.count(files, "file"),
+                Words.count(rows, "row"),
+                ByteSizes.format(bytes),
+                table.name(),
+                snapshot));
     out.flush();
   }
 
@@ -74,23 +76,9 @@ final class PlanText {
 
   private static String row(String format, String label, PruningReport.Amount amount) {
     return format.formatted(
-        label, number(amount.manifests()), number(amount.files()), size(amount.bytes()));
-  }
-
-  private static String count(long count, String noun) {
-    return number(count) + " " + noun + (count == 1 ? "" : "s");
-  }
-
-  private static String number(long value) {
-    return String.format(Locale.ROOT, "%,d", value);
-  }
-
-  private static String size(long bytes) {
-    if (bytes < 1024) {
-      return bytes + " B";
-    }
-    int power = (Long.SIZE - 1 - Long.numberOfLeadingZeros(bytes)) / 10;
-    return String.format(
-        Locale.ROOT, "%.1f %s", bytes / Math.pow(1024, power), UNITS.get(power - 1));
+        label,
+        Words.number(amount.manifests()),
+        Words.number(amount.files()),
+        ByteSizes.format(amount.bytes()));
   }
 }

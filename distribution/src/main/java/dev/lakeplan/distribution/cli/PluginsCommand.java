@@ -1,14 +1,10 @@
 package dev.lakeplan.distribution.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.lakeplan.distribution.plugin.Plugin;
-import dev.lakeplan.distribution.plugin.Plugins;
+import dev.lakeplan.distribution.rest.ReportJson;
 import java.io.IOException;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -16,7 +12,7 @@ import picocli.CommandLine.Option;
 
 @Command(name = "plugins", description = "Lists what is loaded, and from where.")
 final class PluginsCommand implements Callable<Integer> {
-  private static final String ROW = "%-12s %-25s %s%n";
+  private static final String ROW = "%-10s %-46s %s%n";
 
   private final Session session;
 
@@ -30,33 +26,33 @@ final class PluginsCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     List<Plugin> plugins = session.plugins().all();
-    session.out().write((json ? json(plugins) : table(plugins)).getBytes(UTF_8));
+    session.print(json ? json(plugins) : table(plugins));
     return ExitCode.OK;
   }
 
   private static String table(List<Plugin> plugins) {
     StringBuilder text = new StringBuilder(ROW.formatted("PLUGIN", "PROVIDES", "FROM"));
-    plugins.forEach(
-        plugin ->
-            text.append(
-                ROW.formatted(
-                    plugin.name(),
-                    "storage: " + String.join(", ", Plugins.schemesOf(plugin)),
-                    plugin.origin())));
+    for (Plugin plugin : plugins) {
+      plugin
+          .provides()
+          .forEach(
+              (kind, names) ->
+                  text.append(
+                      ROW.formatted(
+                          plugin.name(), kind + ": " + String.join(", ", names), plugin.origin())));
+    }
     return text.toString();
   }
 
   private static String json(List<Plugin> plugins) {
-    ObjectNode root = new ObjectMapper().createObjectNode();
-    ArrayNode list = root.putArray("plugins");
-    for (Plugin plugin : plugins) {
-      ArrayNode schemes =
-          list.addObject()
-              .put("name", plugin.name())
-              .put("origin", plugin.origin().toString())
-              .putArray("schemes");
-      Plugins.schemesOf(plugin).forEach(schemes::add);
-    }
-    return root + "\n";
+    record Listed(String name, String origin, Map<String, List<String>> provides) {}
+    return ReportJson.line(
+        Map.of(
+            "plugins",
+            plugins.stream()
+                .map(
+                    plugin ->
+                        new Listed(plugin.name(), plugin.origin().toString(), plugin.provides()))
+                .toList()));
   }
 }

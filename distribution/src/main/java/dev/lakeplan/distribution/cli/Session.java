@@ -1,9 +1,14 @@
 package dev.lakeplan.distribution.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.plugin.Plugins;
+import java.io.IOException;
 import java.io.OutputStream;
+import java.io.PrintStream;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -11,10 +16,12 @@ import org.jspecify.annotations.Nullable;
 final class Session {
   private final Map<String, String> environment;
   private final OutputStream out;
+  private final PrintStream err;
   private @Nullable Plugins plugins;
   private Secrets secrets = Secrets.among(Map.of());
 
-  Session(Map<String, String> environment, OutputStream out) {
+  Session(Map<String, String> environment, OutputStream out, PrintStream err) {
+    this.err = err;
     this.environment = environment;
     this.out = out;
   }
@@ -25,6 +32,26 @@ final class Session {
         Settings.load(options.configFile(), environment, flags.given(), plugins().storage());
     secrets = settings.secrets();
     return settings;
+  }
+
+  /** Opens a warehouse that exists. */
+  Assembly open(WarehouseOptions options) {
+    Settings settings = loadSettings(options, new Flags());
+    Tables.checkWarehouseExists(settings.warehouse());
+    return new Assembly(settings, plugins());
+  }
+
+  void print(String text) throws IOException {
+    out.write(text.getBytes(UTF_8));
+    out.flush();
+  }
+
+  void warn(String message) {
+    err.println("lakeplan: warning: " + secrets.hideIn(message));
+  }
+
+  ProgressLine progress() {
+    return new ProgressLine(err, Boolean.getBoolean("lakeplan.terminal"), System::nanoTime);
   }
 
   Plugins plugins() {

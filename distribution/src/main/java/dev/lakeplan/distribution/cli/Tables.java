@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.core.internal.Spelling;
@@ -34,10 +36,20 @@ final class Tables {
 
   /** The table with this dotted name, as of its last commit. */
   static Table find(Warehouse warehouse, String name) {
+    return warehouse.current(identify(warehouse, name));
+  }
+
+  /** The same, as a handle that can commit and refresh. */
+  static Table load(Warehouse warehouse, String name) {
+    return warehouse.tables().loadTable(identify(warehouse, name));
+  }
+
+  private static TableIdentifier identify(Warehouse warehouse, String name) {
     int dot = name.lastIndexOf('.');
     if (dot > 0 && dot < name.length() - 1) {
       try {
-        return warehouse.current(TableIdentifier.parse(name));
+        requireNonNull(warehouse.current(TableIdentifier.parse(name)));
+        return TableIdentifier.parse(name);
       } catch (NoSuchTableException e) {
         return search(warehouse, name);
       }
@@ -46,12 +58,12 @@ final class Tables {
   }
 
   /** A table's own name may hold dots, so the last dot need not end the namespace. */
-  private static Table search(Warehouse warehouse, String name) {
+  private static TableIdentifier search(Warehouse warehouse, String name) {
     Map<String, TableIdentifier> tables = new TreeMap<>();
     tablesBelow(warehouse, Namespace.empty()).forEach(table -> tables.put(table.toString(), table));
     TableIdentifier exact = tables.get(name);
     if (exact != null) {
-      return warehouse.current(exact);
+      return exact;
     }
     String hint =
         tables.keySet().stream()

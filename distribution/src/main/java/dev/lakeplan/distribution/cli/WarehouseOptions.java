@@ -4,6 +4,7 @@ import dev.lakeplan.distribution.config.Key;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;
 
@@ -43,8 +44,23 @@ final class WarehouseOptions {
       description = "The index's limit on disk. Default: 10GiB")
   private @Nullable String cacheSize;
 
+  @Option(
+      names = "--spill-dir",
+      paramLabel = "DIR",
+      description = "Where sorts spill. Default: the system's temporary folder")
+  private @Nullable String spillDir;
+
   @Nullable Path configFile() {
     return configFile;
+  }
+
+  /** The options that chose the warehouse, to repeat in another command. */
+  String asArguments() {
+    return (configFile == null ? "" : " --config " + Shell.quoted(configFile.toString()))
+        + (warehouse == null ? "" : " --warehouse " + Shell.quoted(warehouse))
+        + allowedLocations.stream()
+            .map(location -> " --allow-location " + Shell.quoted(location))
+            .collect(Collectors.joining());
   }
 
   void addTo(Flags flags) {
@@ -53,6 +69,7 @@ final class WarehouseOptions {
         .addAll(Key.ALLOWED_LOCATIONS, allowedLocations)
         .add(Key.BATCH_SIZE, batchSize)
         .add(Key.CACHE_DIR, cacheDir)
-        .add(Key.CACHE_SIZE, cacheSize);
+        .add(Key.CACHE_SIZE, cacheSize)
+        .add(Key.SPILL_DIR, spillDir);
   }
 }

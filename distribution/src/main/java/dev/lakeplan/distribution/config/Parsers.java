@@ -1,15 +1,11 @@
 package dev.lakeplan.distribution.config;
 
 import dev.lakeplan.fileio.Location;
-import java.math.BigInteger;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
 
 /** Reads the values of settings. Each method says what it expected when it refuses one. */
 final class Parsers {
-  private static final Pattern SIZE = Pattern.compile("(\\d+) ?(?:([KMGT])(?:I?B)?|B?)");
 
   private Parsers() {}
 
@@ -59,20 +55,6 @@ final class Parsers {
       case "false" -> false;
       default -> throw expected("true or false", text);
     };
-  }
-
-  /** A number of bytes. K, KB and KiB all mean 1,024. */
-  static long size(String text) {
-    Matcher size = SIZE.matcher(text.toUpperCase(Locale.ROOT));
-    if (!size.matches()) {
-      throw expected("a size such as 512MiB or 10GiB", text);
-    }
-    int shift = size.group(2) == null ? 0 : 10 * ("KMGT".indexOf(size.group(2)) + 1);
-    BigInteger bytes = new BigInteger(size.group(1)).shiftLeft(shift);
-    if (bytes.bitLength() >= Long.SIZE) {
-      throw expected("a size under 8 EiB", text);
-    }
-    return bytes.longValue();
   }
 
   static ScanPlanningMode planningMode(String text) {

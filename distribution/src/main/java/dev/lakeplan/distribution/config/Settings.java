@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.config;
 
+import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.WarehouseConfig;
@@ -13,7 +15,8 @@ import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Everything that can be configured. */
-public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerConfig server) {
+public record Settings(
+    WarehouseConfig warehouse, PlannerConfig planner, ServerConfig server, Workspace workspace) {
   /**
    * Reads the settings. Flags win over {@code LAKEPLAN_*} variables, and those over the file.
    *
@@ -38,7 +41,11 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
     raw.addFlags(flags);
     WarehouseConfig warehouse = warehouse(raw);
     Settings settings =
-        new Settings(warehouse, planner(raw, defaultIndex(warehouse, environment)), server(raw));
+        new Settings(
+            warehouse,
+            planner(raw, defaultIndex(warehouse, environment)),
+            server(raw),
+            workspace(raw));
     raw.reportMistakes(StorageMistakes.in(warehouse, storage));
     return settings;
   }
@@ -70,12 +77,20 @@ public record Settings(WarehouseConfig warehouse, PlannerConfig planner, ServerC
     PlannerConfig config = PlannerConfig.defaults().withCacheDirectory(defaultIndex);
     config =
         with(raw, Key.CACHE_DIR, config, (c, s) -> c.withCacheDirectory(Path.of(Parsers.text(s))));
-    config = with(raw, Key.CACHE_SIZE, config, (c, s) -> c.withCacheBytes(Parsers.size(s)));
+    config = with(raw, Key.CACHE_SIZE, config, (c, s) -> c.withCacheBytes(ByteSizes.parse(s)));
     return with(raw, Key.BATCH_SIZE, config, (c, s) -> c.withBatchSize(Parsers.integer(s)));
   }
 
   private static <T> T with(RawSettings raw, Key key, T config, BiFunction<T, String, T> change) {
     return raw.one(key, text -> change.apply(config, text)).orElse(config);
+  }
+
+  private static Workspace workspace(RawSettings raw) {
+    return with(
+        raw,
+        Key.SPILL_DIR,
+        Workspace.defaults(),
+        (w, s) -> new Workspace(Path.of(Parsers.text(s)), w.memoryBytes()));
   }
 
   private static ServerConfig server(RawSettings raw) {

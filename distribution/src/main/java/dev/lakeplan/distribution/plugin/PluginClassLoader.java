@@ -12,7 +12,12 @@ import org.apache.iceberg.Table;
  */
 final class PluginClassLoader extends URLClassLoader {
   private static final Set<String> SHARED_PACKAGES =
-      Set.of("dev.lakeplan.fileio", "dev.lakeplan.planner", "com.fasterxml.jackson.annotation");
+      Set.of(
+          "dev.lakeplan.fileio",
+          "dev.lakeplan.planner",
+          "dev.lakeplan.batch",
+          "dev.lakeplan.manifestsort.spi",
+          "com.fasterxml.jackson.annotation");
 
   private static final ClassLoader HOST = PluginClassLoader.class.getClassLoader();
 

@@ -1,7 +1,6 @@
 package dev.lakeplan.distribution.plugin;
 
 import dev.lakeplan.fileio.FileIOProvider;
-import dev.lakeplan.fileio.local.LocalFileIOProvider;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URISyntaxException;
@@ -11,14 +10,16 @@ import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
-import java.util.ServiceLoader;
+import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The storage backends that are built in, and those of each plugin folder. */
+/** What is built in, and what each plugin folder adds. */
 public record Plugins(List<Plugin> all) {
   /**
    * The plugins beside the {@code lib} folder, or in the one that the property lakeplan.plugins
@@ -40,13 +41,19 @@ public record Plugins(List<Plugin> all) {
   public static Plugins in(Path folder) {
     List<Plugin> plugins = new ArrayList<>();
     List<String> problems = new ArrayList<>();
-    for (FileIOProvider builtIn :
-        ServiceLoader.load(FileIOProvider.class, Plugins.class.getClassLoader())) {
-      plugins.add(new Plugin("built-in", jarOf(builtIn.getClass()), List.of(builtIn)));
+    Map<Path, List<Object>> builtIn = new LinkedHashMap<>();
+    for (Object service : Extension.servicesIn(Plugins.class.getClassLoader())) {
+      builtIn.computeIfAbsent(jarOf(service.getClass()), jar -> new ArrayList<>()).add(service);
     }
+    builtIn.forEach((jar, services) -> plugins.add(new Plugin("built-in", jar, services)));
+    Set<String> builtInClasses =
+        builtIn.values().stream()
+            .flatMap(List::stream)
+            .map(service -> service.getClass().getName())
+            .collect(Collectors.toSet());
     for (Path child : children(folder)) {
       if (Files.isDirectory(child)) {
-        load(child, problems).ifPresent(plugins::add);
+        load(child, builtInClasses, problems).ifPresent(plugins::add);
       } else if (isJar(child)) {
         problems.add(
             child
@@ -55,12 +62,14 @@ public record Plugins(List<Plugin> all) {
     }
     Map<String, Plugin> owners = new HashMap<>();
     for (Plugin plugin : plugins) {
-      for (String scheme : schemesOf(plugin)) {
-        Plugin rival = owners.put(scheme, plugin);
-        if (rival != null) {
-          problems.add(
-              "Both %s and %s serve the scheme '%s'. Remove one of them"
-                  .formatted(rival.origin(), plugin.origin(), scheme));
+      for (Extension<?> extension : Extension.ALL) {
+        for (String claim : extension.claimsOf(plugin)) {
+          Plugin rival = owners.put(claim, plugin);
+          if (rival != null) {
+            problems.add(
+                "Both %s and %s serve the %s. Remove one of them"
+                    .formatted(rival.origin(), plugin.origin(), claim));
+          }
         }
       }
     }
@@ -70,17 +79,10 @@ public record Plugins(List<Plugin> all) {
     return new Plugins(List.copyOf(plugins));
   }
 
-  /** The schemes that a plugin serves, in order. */
-  public static List<String> schemesOf(Plugin plugin) {
-    return plugin.storage().stream()
-        .flatMap(provider -> provider.schemes().stream())
-        .sorted()
-        .toList();
-  }
-
-  private static Optional<Plugin> load(Path folder, List<String> problems) {
+  private static Optional<Plugin> load(
+      Path folder, Set<String> builtInClasses, List<String> problems) {
     String name = folder.getFileName().toString();
-    List<FileIOProvider> providers = new ArrayList<>();
+    List<Object> providers = new ArrayList<>();
     ClassLoader before = Thread.currentThread().getContextClassLoader();
     try {
       List<URL> jars = new ArrayList<>();
@@ -89,16 +91,20 @@ public record Plugins(List<Plugin> all) {
       }
       ClassLoader loader = new PluginClassLoader(name, jars.toArray(URL[]::new));
       Thread.currentThread().setContextClassLoader(loader);
-      for (FileIOProvider provider : ServiceLoader.load(FileIOProvider.class, loader)) {
-        if (provider.spiVersion() != FileIOProvider.SPI_VERSION) {
+      for (Object service : Extension.servicesIn(loader)) {
+        if (service instanceof FileIOProvider provider
+            && provider.spiVersion() != FileIOProvider.SPI_VERSION) {
           problems.add(
               "The plugin in %s was built for version %d of the storage SPI, and this Lakeplan has version %d. Install a matching build of it, or remove the folder"
                   .formatted(folder, provider.spiVersion(), FileIOProvider.SPI_VERSION));
           return Optional.empty();
         }
-        // A plugin that ships the SPI's jar also lists the local backend.
-        if (!provider.getClass().getName().equals(LocalFileIOProvider.class.getName())) {
-          providers.add(PluginProvider.of(folder, loader, provider));
+        // A plugin that ships an SPI's jar also lists what is built in.
+        if (!builtInClasses.contains(service.getClass().getName())) {
+          providers.add(
+              service instanceof FileIOProvider provider
+                  ? PluginProvider.of(folder, loader, provider)
+                  : service);
         }
       }
     } catch (IOException | RuntimeException | LinkageError | ServiceConfigurationError e) {
@@ -109,7 +115,7 @@ public record Plugins(List<Plugin> all) {
     }
     if (providers.isEmpty()) {
       problems.add(
-          "The plugin in %s provides nothing: no readable jar there names a class in META-INF/services/%s. Add the plugin's jar, or remove the folder"
+          "The plugin in %s provides nothing: no readable jar there names a class under META-INF/services for a Lakeplan SPI, such as %s. Add the plugin's jar, or remove the folder"
               .formatted(folder, FileIOProvider.class.getName()));
       return Optional.empty();
     }
@@ -149,6 +155,11 @@ public record Plugins(List<Plugin> all) {
 
   /** Every storage backend. */
   public List<FileIOProvider> storage() {
-    return all.stream().flatMap(plugin -> plugin.storage().stream()).toList();
+    return services(FileIOProvider.class);
+  }
+
+  /** Every implementation of an SPI. */
+  public <T> List<T> services(Class<T> type) {
+    return all.stream().flatMap(plugin -> plugin.services(type).stream()).toList();
   }
 }

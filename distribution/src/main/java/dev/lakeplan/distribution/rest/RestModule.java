@@ -10,6 +10,7 @@ import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteTable;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.planner.ScanPlanner;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,7 +23,8 @@ public final class RestModule extends AbstractModule {
       Warehouse warehouse,
       WarehouseConfig warehouseConfig,
       ScanPlanner planner,
-      ServerConfig config) {
+      ServerConfig config,
+      ManifestCompactor compactor) {
     LocationRules locations = new LocationRules(warehouse, warehouseConfig.location());
     List<Route> routes = new ArrayList<>();
     routes.addAll(new PlanningRoutes(warehouse, planner, config).routes());
@@ -30,6 +32,7 @@ public final class RestModule extends AbstractModule {
     routes.addAll(new ViewRoutes(warehouse, locations).routes());
     routes.addAll(new NamespaceRoutes(warehouse.namespaces()).routes());
     routes.addAll(new ServiceRoutes(routes).routes());
+    routes.addAll(new ManifestRoutes(warehouse, compactor).routes());
     return new RouteTable(routes);
   }
 

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.fileio.TransientStorageException;
+import dev.lakeplan.manifestsort.spi.RewriteConflictException;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.UnsupportedScanException;
 import java.util.Map;
@@ -48,6 +49,7 @@ record ErrorModel(int code, String type, String message) {
           Map.entry(UnsupportedScanException.class, 406),
           Map.entry(AlreadyExistsException.class, 409),
           Map.entry(CommitFailedException.class, 409),
+          Map.entry(RewriteConflictException.class, 409),
           Map.entry(NamespaceNotEmptyException.class, 409),
           Map.entry(UnprocessableEntityException.class, 422),
           Map.entry(ServiceUnavailableException.class, 503));

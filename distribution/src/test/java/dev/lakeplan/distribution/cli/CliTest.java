@@ -1,6 +1,5 @@
 package dev.lakeplan.distribution.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -11,9 +10,7 @@ import dev.lakeplan.distribution.demo.DemoTable;
 import dev.lakeplan.distribution.testing.Fixtures;
 import dev.lakeplan.distribution.testing.Http;
 import dev.lakeplan.iceberg.Warehouse;
-import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.math.BigDecimal;
 import java.net.InetAddress;
 import java.net.ServerSocket;
@@ -40,22 +37,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class CliTest {
-  private record Run(int exitCode, String out, String err) {
-    JsonNode json() {
-      assertThat(exitCode).as(err).isZero();
-      return Http.parse(out);
-    }
-
-    void assertFailure(int code, String... messageParts) {
-      assertThat(exitCode).as(err).isEqualTo(code);
-      assertThat(out).isEmpty();
-      assertThat(err)
-          .startsWith("lakeplan: ")
-          .contains(messageParts)
-          .doesNotContain("\tat ", "Exception");
-    }
-  }
-
   @TempDir static Path folder;
   private static Warehouse warehouse;
 
@@ -241,25 +222,25 @@ class CliTest {
 
   @Test
   void planningCreatesNoWarehouse(@TempDir Path empty) {
-    run("plan", "a.b", "--warehouse", empty.toString())
+    Run.of("plan", "a.b", "--warehouse", empty.toString())
         .assertFailure(1, "is not a Lakeplan warehouse");
-    run("plan", "a.b", "--warehouse", empty + "/missing")
+    Run.of("plan", "a.b", "--warehouse", empty + "/missing")
         .assertFailure(1, "is not a Lakeplan warehouse");
     assertThat(empty).isEmptyDirectory();
   }
 
   @Test
   void badUsageExitsWithTwo() {
-    run().assertFailure(2, "serve", "plan");
-    run("serv").assertFailure(2, "serve");
-    run("plan").assertFailure(2, "TABLE");
-    run("plan", "t", "--wher", "x").assertFailure(2, "--where");
-    run("serve", "--port", "x", "--batch-size", "y").assertFailure(2, "--port", "--batch-size");
+    Run.of().assertFailure(2, "serve", "plan");
+    Run.of("serv").assertFailure(2, "serve");
+    Run.of("plan").assertFailure(2, "TABLE");
+    Run.of("plan", "t", "--wher", "x").assertFailure(2, "--where");
+    Run.of("serve", "--port", "x", "--batch-size", "y").assertFailure(2, "--port", "--batch-size");
   }
 
   @Test
   void everySettingHasItsFlagInTheHelp() {
-    Run help = run("serve", "--help");
+    Run help = Run.of("serve", "--help");
     assertThat(help.exitCode()).isZero();
     assertThat(Key.values()).allSatisfy(key -> assertThat(help.out()).contains(key.flag()));
   }
@@ -267,7 +248,8 @@ class CliTest {
   @Test
   void aPortInUseIsOneLine() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
-      Run run = run("serve", "--warehouse", folder.toString(), "--port", "" + taken.getLocalPort());
+      Run run =
+          Run.of("serve", "--warehouse", folder.toString(), "--port", "" + taken.getLocalPort());
 
       run.assertFailure(1, "127.0.0.1:" + taken.getLocalPort(), "in use");
       assertThat(run.err()).hasLineCount(1);
@@ -291,15 +273,8 @@ class CliTest {
   }
 
   private static Run plan(String... arguments) {
-    return run(
+    return Run.of(
         Stream.concat(Stream.of("plan", "--warehouse", folder.toString()), Stream.of(arguments))
             .toArray(String[]::new));
-  }
-
-  private static Run run(String... arguments) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    ByteArrayOutputStream err = new ByteArrayOutputStream();
-    int exitCode = new Cli(Map.of(), out, new PrintStream(err, true, UTF_8)).run(arguments);
-    return new Run(exitCode, out.toString(UTF_8), err.toString(UTF_8));
   }
 }

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.config;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.fileio.Location;
@@ -254,13 +255,13 @@ class SettingsTest {
     "1T,1099511627776"
   })
   void sizesAreInPowersOfTwo(String text, long bytes) {
-    assertThat(Parsers.size(text)).isEqualTo(bytes);
+    assertThat(ByteSizes.parse(text)).isEqualTo(bytes);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"", "-1", "1.5G", "5 parsecs", "9999999T"})
+  @ValueSource(strings = {"", "-1", "1,5G", "5 parsecs", "9999999T"})
   void otherSizesAreRefused(String text) {
-    assertThatThrownBy(() -> Parsers.size(text)).hasMessageStartingWith("expected a size");
+    assertThatThrownBy(() -> ByteSizes.parse(text)).hasMessageStartingWith("expected a size");
   }
 
   private Path file(String... lines) throws IOException {

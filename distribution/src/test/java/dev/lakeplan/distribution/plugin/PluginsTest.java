@@ -9,6 +9,7 @@ import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.RoutingFileIO;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -99,6 +100,29 @@ class PluginsTest {
     assertThat(outcome("two"))
         .contains(folder.resolve("two") + " is broken", "Joiner", "every jar");
     assertThat(outcome("three")).contains("scheme 'three'", "loaded: file, one, two", "plugins");
+  }
+
+  @Test
+  void aPluginMayAddAManifestOrder() throws IOException {
+    Path sources =
+        Files.createDirectories(folder.resolve(".order/META-INF/services")).getParent().getParent();
+    Files.writeString(
+        sources.resolve("META-INF/services/" + ManifestSortOrder.class.getName()), "O");
+    Files.writeString(
+        sources.resolve("O.java"),
+        """
+        import dev.lakeplan.manifestsort.spi.*; public class O implements ManifestSortOrder {
+          public String name() { return "buckets-only"; }
+          public java.util.List<KeyField> key(TableLayout table, String argument) { return table.buckets(); }
+        }
+        """);
+    PluginJars.build(
+        folder.resolve("mine/order.jar"),
+        List.of(sources),
+        PluginJars.jarOf(ManifestSortOrder.class));
+    assertThat(Plugins.in(folder).services(ManifestSortOrder.class))
+        .extracting(ManifestSortOrder::name)
+        .contains("bucket-first", "buckets-only");
   }
 
   @Test

@@ -23,15 +23,7 @@ public final class PluginJars {
   /** Compiles the Java files in some folders, and packs them with whatever else is there. */
   public static Path build(Path jar, List<Path> folders, Path... classPath) throws IOException {
     Path classes = Files.createTempDirectory(Path.of("target"), "plugin");
-    String spi =
-        Path.of(
-                URI.create(
-                    FileIOProvider.class
-                        .getProtectionDomain()
-                        .getCodeSource()
-                        .getLocation()
-                        .toString()))
-            .toString();
+    String spi = jarOf(FileIOProvider.class).toString();
     String path =
         Stream.concat(Stream.of(spi), Stream.of(classPath).map(Path::toString))
             .collect(Collectors.joining(File.pathSeparator));
@@ -50,6 +42,10 @@ public final class PluginJars {
     run("javac", javac);
     run("jar", pack);
     return jar;
+  }
+
+  public static Path jarOf(Class<?> type) {
+    return Path.of(URI.create(type.getProtectionDomain().getCodeSource().getLocation().toString()));
   }
 
   private static void run(String tool, List<String> arguments) {

@@ -1,0 +1,23 @@
+package dev.lakeplan.distribution.assembly;
+
+import com.google.inject.AbstractModule;
+import com.google.inject.TypeLiteral;
+import dev.lakeplan.distribution.plugin.Plugins;
+import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import java.util.List;
+
+/** Binds what the plugins provide. */
+final class PluginsModule extends AbstractModule {
+  private final Plugins plugins;
+
+  PluginsModule(Plugins plugins) {
+    this.plugins = plugins;
+  }
+
+  @Override
+  protected void configure() {
+    bind(Plugins.class).toInstance(plugins);
+    bind(new TypeLiteral<List<ManifestSortOrder>>() {})
+        .toInstance(plugins.services(ManifestSortOrder.class));
+  }
+}

@@ -1,0 +1,42 @@
+package dev.lakeplan.distribution.cli;
+
+import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.manifestsort.Inspection;
+import dev.lakeplan.manifestsort.ManifestCompactor;
+import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
+import java.io.IOException;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "inspect",
+    description = "Shows how a table's files and manifests lie, and what would help.")
+final class InspectCommand implements Callable<Integer> {
+  private final Session session;
+
+  @Mixin private final TableOptions table = new TableOptions();
+
+  InspectCommand(Session session) {
+    this.session = session;
+  }
+
+  @Override
+  public Integer call() throws IOException {
+    Inspection inspection;
+    try (Assembly assembly = session.open(table.warehouse);
+        ProgressLine progress = session.progress()) {
+      inspection =
+          assembly
+              .get(ManifestCompactor.class)
+              .inspect(IcebergManifests.of(table.loadFrom(assembly)), progress);
+    }
+    session.print(
+        table.json
+            ? ReportJson.line(inspection)
+            : new InspectionText(inspection, table.warehouse.asArguments()).toString());
+    return ExitCode.OK;
+  }
+}
