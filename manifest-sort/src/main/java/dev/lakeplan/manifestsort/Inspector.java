@@ -62,7 +62,8 @@ final class Inspector {
     int untidy = new ManifestPicker(options).pick(groups).manifests().size();
     if (untidy > 0) {
       advice.add(
-          new Inspection.Advice(untidy + " manifests are small, or overlap", Optional.empty()));
+          new Inspection.Advice(
+              "An ordinary pass would rewrite " + untidy + " of the manifests", Optional.empty()));
     }
     for (int i = 0; i < axes.size(); i++) {
       adviceFor(axes.get(i), samples.get(i).size()).ifPresent(advice::add);

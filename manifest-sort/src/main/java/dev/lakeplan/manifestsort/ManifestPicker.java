@@ -40,7 +40,9 @@ record ManifestPicker(PassOptions options) {
             .filter(group -> group.getKey().obstacle().isEmpty())
             .map(group -> wanted(group.getValue()))
             .toList();
-    boolean fits = wanted.stream().mapToLong(Span::bytesOf).sum() <= options.budgetBytes();
+    boolean fits =
+        wanted.stream().mapToLong(Span::bytesOf).sum() <= options.budgetBytes()
+            || wanted.stream().mapToInt(List::size).sum() == 1;
     List<List<Manifest>> sections = new ArrayList<>();
     boolean cutShort = false;
     long left = options.budgetBytes();

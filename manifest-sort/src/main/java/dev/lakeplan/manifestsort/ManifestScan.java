@@ -23,12 +23,11 @@ record ManifestScan(ManifestSnapshot table, Workspace workspace, Progress progre
   /** More than most machines have cores, since small manifests mostly wait for storage. */
   private static final int MAX_THREADS = 16;
 
-  private static final int HEAP_PER_MANIFEST_BYTE = 12;
   private static final int LEAST_HEAP_PER_THREAD = 8 << 20;
 
   int threadsFor(List<Manifest> manifests) {
-    long largest = manifests.stream().mapToLong(Manifest::bytes).max().orElse(0);
-    long perThread = LEAST_HEAP_PER_THREAD + largest * HEAP_PER_MANIFEST_BYTE;
+    long largest = manifests.stream().mapToLong(Manifest::heapBytes).max().orElse(0);
+    long perThread = LEAST_HEAP_PER_THREAD + largest;
     return (int)
         Math.max(
             1,

@@ -27,6 +27,7 @@ record PassOptions(
   static final String THRESHOLD = "manifest-sort.full-threshold-size";
   static final List<String> NAMES = List.of(ENABLED, ORDER, FORCE, BUDGET, THRESHOLD);
 
+  private static final String DEFAULT_ORDER = "partition-first";
   private static final long ORDINARY_BUDGET = 256 << 20;
 
   static PassOptions of(ManifestSnapshot table, Map<String, String> call) {
@@ -46,10 +47,13 @@ record PassOptions(
             .filter(name -> name.startsWith("manifest-sort.") && !NAMES.contains(name))
             .forEach(
                 name -> warnings.add("The table's option " + name + " is unknown, and ignored"));
+    boolean sorts = read(all, ENABLED, PassOptions::flag, false) || forced;
     return new PassOptions(
-        read(all, ENABLED, PassOptions::flag, false) || forced,
+        sorts,
         forced,
-        read(all, ORDER, text -> text, "partition-first"),
+        sorts || call.containsKey(ORDER)
+            ? read(all, ORDER, text -> text, DEFAULT_ORDER)
+            : DEFAULT_ORDER,
         read(all, BUDGET, ByteSizes::parse, forced ? Long.MAX_VALUE : ORDINARY_BUDGET),
         read(all, THRESHOLD, ByteSizes::parse, 16L << 20),
         table.targetManifestBytes(),

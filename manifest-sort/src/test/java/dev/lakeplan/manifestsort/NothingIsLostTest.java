@@ -8,6 +8,8 @@ import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
 import dev.lakeplan.manifestsort.spi.RewriteConflictException;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
@@ -18,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import java.util.function.IntConsumer;
 import org.apache.avro.file.DataFileStream;
 import org.apache.avro.file.DataFileWriter;
@@ -26,6 +29,8 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -107,6 +112,43 @@ class NothingIsLostTest extends CompactorTestBase {
   }
 
   @Test
+  void lostRacesDoNotThrowTheSortAway() {
+    Events events = daily(2, 3, 20).set(TableProperties.COMMIT_NUM_RETRIES, "0");
+    AtomicInteger commits = new AtomicInteger();
+    Events racing =
+        withCommit(
+            events,
+            commit -> {
+              if (commits.incrementAndGet() < 3) {
+                rival().append(random, 1, 9, 1);
+              }
+              commit.run();
+            });
+    assertThat(runBeside(racing, round -> {})).isOne();
+    assertThat(events.files()).hasSize(62);
+    assertThat(events.metadataFiles()).filteredOn(name -> name.startsWith("snap-")).hasSize(6);
+  }
+
+  private static Events withCommit(Events events, Consumer<Runnable> around) {
+    TableOperations real = ((HasTableOperations) events.table()).operations();
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          if (!method.getName().equals("commit")) {
+            return method.invoke(real, arguments);
+          }
+          around.accept(
+              () -> real.commit((TableMetadata) arguments[0], (TableMetadata) arguments[1]));
+          return null;
+        };
+    return new Events(
+        new BaseTable(
+            (TableOperations)
+                Proxy.newProxyInstance(
+                    Events.class.getClassLoader(), new Class<?>[] {TableOperations.class}, handler),
+            "t"));
+  }
+
+  @Test
   void aFileThatIsDeletedMeanwhileStaysDeleted() {
     Events events = daily(2, 3, 20);
     String gone = events.files().keySet().iterator().next();
@@ -164,25 +206,21 @@ class NothingIsLostTest extends CompactorTestBase {
   void aCommitThatGotThroughKeepsItsFilesWhateverTheCatalogSays(boolean reportedAsLost) {
     Events events = daily(2, 3, 20);
     Map<String, String> files = events.files();
-    TableOperations real = ((HasTableOperations) events.table()).operations();
-    TableOperations lying =
-        (TableOperations)
-            java.lang.reflect.Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {TableOperations.class},
-                (proxy, method, arguments) -> {
-                  Object result = method.invoke(real, arguments);
-                  if (method.getName().equals("commit")) {
-                    throw reportedAsLost
-                        ? new CommitFailedException("lost")
-                        : new CommitStateUnknownException(new IOException("reset"));
-                  }
-                  return result;
-                });
-    Events viaLiar = new Events(new BaseTable(lying, "t"));
+    Events viaLiar =
+        withCommit(
+            events,
+            commit -> {
+              commit.run();
+              Table other = rival().table();
+              other.newFastAppend().commit();
+              other.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+              throw reportedAsLost
+                  ? new CommitFailedException("lost")
+                  : new CommitStateUnknownException(new IOException("reset"));
+            });
     if (reportedAsLost) {
       assertThat(run(viaLiar, BUCKET_FIRST).snapshotId())
-          .hasValue(rival().table().currentSnapshot().snapshotId());
+          .hasValue(rival().table().currentSnapshot().parentId());
     } else {
       assertThatThrownBy(() -> run(viaLiar, BUCKET_FIRST))
           .isInstanceOf(CommitStateUnknownException.class);

@@ -9,7 +9,8 @@ import dev.lakeplan.manifestsort.PassReport;
 import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
 import java.io.IOException;
-import java.util.Map;
+import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -44,7 +45,7 @@ final class CompactManifestsCommand implements Callable<Integer> {
       names = "--option",
       paramLabel = "KEY=VALUE",
       description = "A manifest-sort.* option, for this call. Repeatable.")
-  private @Nullable Map<String, String> options;
+  private @Nullable List<String> options;
 
   @Option(names = "--dry-run", description = "Say what would be rewritten, and write nothing.")
   private boolean dryRun;
@@ -57,8 +58,11 @@ final class CompactManifestsCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    PassRequest request =
-        new PassArguments(order, force, maxRewriteSize, options, dryRun).toRequest();
+    PassRequest request = new PassArguments(order, force, maxRewriteSize, null, dryRun).toRequest();
+    for (String option : Objects.requireNonNullElse(options, List.<String>of())) {
+      String[] parts = option.split("=", 2);
+      request = request.withOption(parts[0], parts.length == 2 ? parts[1] : "");
+    }
     PassReport report;
     try (Assembly assembly = session.open(table.warehouse);
         ProgressLine progress = session.progress()) {

@@ -1,7 +1,7 @@
 package dev.lakeplan.manifestsort.iceberg;
 
-import static java.util.Objects.requireNonNull;
-
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.RewriteManifests;
@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 final class AsWritten implements TableOperations {
   private final TableOperations table;
   private @Nullable TableMetadata shown;
-  private @Nullable TableMetadata attempted;
+  private final List<Long> attempted = new ArrayList<>();
 
   AsWritten(TableOperations table) {
     this.table = table;
@@ -40,12 +40,13 @@ final class AsWritten implements TableOperations {
     }
   }
 
-  boolean hasAttemptedCommit() {
-    return attempted != null;
+  /** The ids of the snapshots that were sent to the catalog. */
+  List<Long> attempted() {
+    return attempted;
   }
 
   long lastSnapshotId() {
-    return requireNonNull(attempted).currentSnapshot().snapshotId();
+    return attempted.get(attempted.size() - 1);
   }
 
   @Override
@@ -60,7 +61,7 @@ final class AsWritten implements TableOperations {
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
-    attempted = metadata;
+    attempted.add(metadata.currentSnapshot().snapshotId());
     table.commit(base, metadata);
   }
 

@@ -30,6 +30,12 @@ final class EntryFormat {
   static final Types.NestedField BLOCK_SIZE =
       Types.NestedField.required(105, "block_size_in_bytes", Types.LongType.get());
 
+  private static final int HEAP_PER_BYTE = 12;
+
+  /** The statistics of one column of one entry, decoded. */
+  private static final int HEAP_PER_CELL = 96;
+
+  private final int columns;
   final TableMetadata table;
   final PartitionSpec spec;
   final ManifestContent content;
@@ -38,6 +44,7 @@ final class EntryFormat {
 
   EntryFormat(TableMetadata table, IcebergLayout layout, int specId, ManifestContent content) {
     this.table = table;
+    this.columns = table.schema().idToName().size();
     this.content = content;
     PartitionSpec known = table.spec(specId);
     this.spec = known == null ? PartitionSpec.unpartitioned() : known;
@@ -76,8 +83,17 @@ final class EntryFormat {
     }
     boolean lacksRanges =
         !summarised && !partition.isEmpty() && PartitionRanges.canAlwaysSummarise(partition);
+    boolean counted = file.addedFilesCount() != null && file.existingFilesCount() != null;
+    long cells =
+        counted ? ((long) file.addedFilesCount() + file.existingFilesCount()) * columns : 0;
+    long heapBytes = Math.max(file.length() * HEAP_PER_BYTE, cells * HEAP_PER_CELL);
     return new Manifest(
-        file.path(), file.length(), group, lacksRanges || file.hasDeletedFiles(), ranges);
+        file.path(),
+        file.length(),
+        heapBytes,
+        group,
+        lacksRanges || !counted || file.hasDeletedFiles(),
+        ranges);
   }
 
   /** The fields of an entry's file, as the specification orders them for the table's version. */

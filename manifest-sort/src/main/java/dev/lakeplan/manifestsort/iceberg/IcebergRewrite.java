@@ -9,15 +9,19 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.UUID;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.ValidationException;
@@ -28,7 +32,9 @@ import org.slf4j.LoggerFactory;
 /** New manifests, committed through Iceberg's own operation, which rebases and retries. */
 final class IcebergRewrite implements Rewrite {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergRewrite.class);
-  private static final String MARK = "lakeplan.rewrite-id";
+
+  /** Each has Iceberg's own retries. Losing a race is no reason to throw a sort away. */
+  private static final int MAX_ROUNDS = 5;
 
   private final IcebergSnapshot base;
   private final TableOperations operations;
@@ -62,37 +68,59 @@ final class IcebergRewrite implements Rewrite {
 
   @Override
   public long commit(List<Manifest> replaced) {
-    List<String> lostLists = new ArrayList<>();
-    AsWritten table = new AsWritten(operations);
-    RewriteManifests rewrite =
-        table.newRewrite(base.tableName()).set(MARK, id).deleteWith(lostLists::add);
-    rewrite.validateWith(ancestors -> stillMeanTheSame(replaced, ancestors.iterator()));
-    replaced.forEach(manifest -> rewrite.deleteManifest(counted(manifest)));
-    written.forEach(rewrite::addManifest);
     List<String> manifests = List.copyOf(unused);
     unused.clear();
-    try {
-      rewrite.commit();
-    } catch (CommitFailedException | ValidationException | RewriteConflictException e) {
-      // A catalog may report a commit as lost that got through.
-      for (Snapshot snapshot : operations.refresh().snapshots()) {
-        if (snapshot.summary() != null && id.equals(snapshot.summary().get(MARK))) {
-          return snapshot.snapshotId();
+    AsWritten table = new AsWritten(operations);
+    for (int round = 1; ; round++) {
+      List<String> lostLists = new ArrayList<>();
+      RewriteManifests rewrite = table.newRewrite(base.tableName()).deleteWith(lostLists::add);
+      rewrite.validateWith(ancestors -> stillMeanTheSame(replaced, ancestors.iterator()));
+      replaced.forEach(manifest -> rewrite.deleteManifest(counted(manifest)));
+      written.forEach(rewrite::addManifest);
+      try {
+        rewrite.commit();
+        unused.addAll(lostLists);
+        return table.lastSnapshotId();
+      } catch (CommitFailedException | ValidationException e) {
+        OptionalLong landed = landedAfterAll(table);
+        if (landed.isPresent()) {
+          return landed.getAsLong();
         }
+        unused.addAll(lostLists);
+        if (e instanceof ValidationException || round == MAX_ROUNDS) {
+          unused.addAll(manifests);
+          throw new RewriteConflictException(String.valueOf(e.getMessage()), e);
+        }
+      } catch (RuntimeException e) {
+        if (table.attempted().isEmpty()) {
+          unused.addAll(manifests);
+        }
+        throw e;
       }
-      unused.addAll(manifests);
-      unused.addAll(lostLists);
-      throw e instanceof ValidationException
-          ? e
-          : new RewriteConflictException(String.valueOf(e.getMessage()), e);
-    } catch (RuntimeException e) {
-      if (!table.hasAttemptedCommit()) {
-        unused.addAll(manifests);
-      }
-      throw e;
     }
-    unused.addAll(lostLists);
-    return table.lastSnapshotId();
+  }
+
+  /**
+   * A catalog may report a commit as lost that got through, and its snapshot may expire at once.
+   */
+  private OptionalLong landedAfterAll(AsWritten table) {
+    if (table.attempted().isEmpty()) {
+      return OptionalLong.empty();
+    }
+    TableMetadata now = operations.refresh();
+    for (long attempt : table.attempted()) {
+      if (now.snapshot(attempt) != null) {
+        return OptionalLong.of(attempt);
+      }
+    }
+    boolean inUse =
+        now.snapshots().stream()
+            .filter(snapshot -> base.metadata.snapshot(snapshot.snapshotId()) == null)
+            .anyMatch(
+                snapshot ->
+                    !Collections.disjoint(
+                        Set.copyOf(written), snapshot.allManifests(operations.io())));
+    return inUse ? OptionalLong.of(table.lastSnapshotId()) : OptionalLong.empty();
   }
 
   /** Iceberg checks that as many entries come as go, and an old list may not have counted them. */
@@ -111,7 +139,7 @@ final class IcebergRewrite implements Rewrite {
    */
   private boolean stillMeanTheSame(List<Manifest> replaced, Iterator<Snapshot> ancestors) {
     if (operations.current().formatVersion() != base.metadata.formatVersion()) {
-      throw new RewriteConflictException("The table was upgraded to another format version", null);
+      throw new ValidationException("The table was upgraded to another format version");
     }
     Map<String, ManifestFile> live = new HashMap<>();
     if (ancestors.hasNext()) {
@@ -124,8 +152,8 @@ final class IcebergRewrite implements Rewrite {
           || !Objects.equals(now.firstRowId(), then.firstRowId())
           || now.sequenceNumber() != then.sequenceNumber()
           || !Objects.equals(now.snapshotId(), then.snapshotId())) {
-        throw new RewriteConflictException(
-            "Another commit replaced or renumbered the manifest " + manifest.path(), null);
+        throw new ValidationException(
+            "Another commit replaced or renumbered the manifest %s", manifest.path());
       }
     }
     return true;

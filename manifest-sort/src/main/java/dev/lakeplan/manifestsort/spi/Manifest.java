@@ -8,11 +8,17 @@ import java.util.Optional;
 /**
  * A manifest, as its list describes it.
  *
+ * @param heapBytes about what a reader needs for it
  * @param outdated whether a rewrite would drop removed entries from it, or fill in its ranges
  * @param ranges those that the list has
  */
 public record Manifest(
-    String path, long bytes, Group group, boolean outdated, Map<KeyField, Range> ranges) {
+    String path,
+    long bytes,
+    long heapBytes,
+    Group group,
+    boolean outdated,
+    Map<KeyField, Range> ranges) {
   /**
    * Manifests whose entries may share a manifest.
    *
