@@ -20,6 +20,7 @@
     <module>planner-core</module>
     <module>batch-runtime</module>
     <module>manifest-sort</module>
+    <module>snapshot-lookahead</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
@@ -91,6 +92,11 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>manifest-sort</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>snapshot-lookahead</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -24,6 +24,10 @@
       <artifactId>planner-core</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>snapshot-lookahead</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
     </dependency>

@@ -27,6 +27,10 @@
       <groupId>dev.lakeplan</groupId>
       <artifactId>manifest-sort</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>snapshot-lookahead</artifactId>
+    </dependency>
     <!-- Bundled plugins are built first, and stay off the class path. -->
     <dependency>
       <groupId>dev.lakeplan</groupId>

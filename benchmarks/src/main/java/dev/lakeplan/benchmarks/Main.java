@@ -23,7 +23,8 @@ public final class Main implements Callable<Integer> {
     SCALE(ScaleBenchmark::run),
     CONCURRENCY(ConcurrencyBenchmark::run),
     STORAGE(StorageBenchmark::run),
-    MANIFESTS(ManifestsBenchmark::run);
+    MANIFESTS(ManifestsBenchmark::run),
+    TAIL(TailBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;

@@ -13,6 +13,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Metrics;
 import org.apache.iceberg.PartitionData;
+import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.types.Conversions;
@@ -45,6 +46,10 @@ final class SyntheticFiles {
   SyntheticFiles(Table table, Shape shape) {
     this.table = table;
     this.shape = shape;
+  }
+
+  static PartitionSpec spec(Schema schema) {
+    return PartitionSpec.builderFor(schema).day("ts").bucket("user_id", BUCKETS).build();
   }
 
   static Schema schema(int columns) {

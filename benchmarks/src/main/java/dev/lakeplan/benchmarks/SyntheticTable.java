@@ -15,7 +15,6 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ManifestFiles;
 import org.apache.iceberg.ManifestWriter;
-import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -59,11 +58,7 @@ record SyntheticTable(Warehouse warehouse, TableIdentifier name, Shape shape) {
         warehouse
             .tables()
             .buildTable(name, schema)
-            .withPartitionSpec(
-                PartitionSpec.builderFor(schema)
-                    .day("ts")
-                    .bucket("user_id", SyntheticFiles.BUCKETS)
-                    .build())
+            .withPartitionSpec(SyntheticFiles.spec(schema))
             .withProperty(TableProperties.FORMAT_VERSION, shape.vectorEvery() > 0 ? "3" : "2")
             .withProperty(TableProperties.MANIFEST_MERGE_ENABLED, "false")
             .withProperty(TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true")

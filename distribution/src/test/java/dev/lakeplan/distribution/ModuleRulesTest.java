@@ -28,6 +28,7 @@ class ModuleRulesTest {
   private static final String PLANNER_CORE = "dev.lakeplan.planner.core..";
   private static final String BATCH = "dev.lakeplan.batch..";
   private static final String MANIFEST_SORT = "dev.lakeplan.manifestsort..";
+  private static final String LOOKAHEAD = "dev.lakeplan.lookahead..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
 
   @Test
@@ -41,6 +42,7 @@ class ModuleRulesTest {
             PLANNER_CORE,
             BATCH,
             MANIFEST_SORT,
+            LOOKAHEAD,
             DISTRIBUTION)
         .check(MAIN);
   }
@@ -72,6 +74,7 @@ class ModuleRulesTest {
     mayUse(TABLE_ICEBERG, FILEIO_SPI);
     mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(BATCH);
+    mayUse(LOOKAHEAD, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(MANIFEST_SORT, TABLE_ICEBERG, BATCH);
   }
 
@@ -79,7 +82,7 @@ class ModuleRulesTest {
   void onlyAFeaturesAdapterKnowsIceberg() {
     noClasses()
         .that()
-        .resideInAnyPackage(MANIFEST_SORT)
+        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD)
         .and()
         .resideOutsideOfPackage("..iceberg..")
         .should()

@@ -3,8 +3,10 @@ package dev.lakeplan.fileio;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -77,6 +79,20 @@ public interface FileIO extends Closeable {
    * @param limit the most entries that the page may hold
    */
   ListPage list(Location directory, @Nullable String pageToken, int limit) throws IOException;
+
+  /** Lists all of a directory's own files and sub-directories, as one page. */
+  default ListPage listAll(Location directory) throws IOException {
+    List<FileStatus> files = new ArrayList<>();
+    List<Location> directories = new ArrayList<>();
+    String token = null;
+    do {
+      ListPage page = list(directory, token, Integer.MAX_VALUE);
+      files.addAll(page.files());
+      directories.addAll(page.directories());
+      token = page.nextPageToken();
+    } while (token != null);
+    return new ListPage(files, directories, null);
+  }
 
   /** Deletes a file. Deleting a missing file does nothing. */
   void delete(Location file) throws IOException;

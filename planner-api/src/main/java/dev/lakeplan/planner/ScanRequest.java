@@ -124,7 +124,10 @@ public final class ScanRequest {
       return this;
     }
 
-    /** Scans the files appended after one snapshot, up to and including another. */
+    /**
+     * Scans the files appended after one snapshot, up to and including another. Before the first is
+     * -1.
+     */
     public Builder appendsBetween(long startExclusive, long endInclusive) {
       this.startSnapshotId = startExclusive;
       this.snapshotId = endInclusive;

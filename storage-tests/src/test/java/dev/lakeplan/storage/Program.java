@@ -36,7 +36,7 @@ record Program(Path folder, Map<String, String> environment) {
     return new Program(folder, environment);
   }
 
-  private ProcessBuilder command(String... arguments) {
+  ProcessBuilder command(String... arguments) {
     ProcessBuilder command =
         new ProcessBuilder(
             Path.of(System.getProperty("java.home"), "bin", "java").toString(),

@@ -2,15 +2,21 @@ package dev.lakeplan.storage;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lakeplan.fileio.s3.FaultyProxy;
 import dev.lakeplan.fileio.s3.FaultyProxy.Fault;
 import dev.lakeplan.fileio.s3.S3Store;
+import java.io.BufferedReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.FutureTask;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Function;
 import java.util.stream.LongStream;
@@ -18,6 +24,9 @@ import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Test;
 
 class S3WarehouseIT extends WarehouseOnStore {
+  private static final List<Fault> PASSING =
+      List.of(Fault.THROTTLE, Fault.RESET, Fault.LOSE_ANSWER, Fault.CUT_BODY);
+
   private S3Store store;
   private FaultyProxy proxy;
 
@@ -70,7 +79,6 @@ class S3WarehouseIT extends WarehouseOnStore {
   @Test
   void throttlingResetsAndLostAnswersLoseNoCommitAndNoRow() throws Exception {
     Table table = table(0);
-    List<Fault> faults = List.of(Fault.THROTTLE, Fault.RESET, Fault.LOSE_ANSWER, Fault.CUT_BODY);
     Map<String, AtomicInteger> tries = new ConcurrentHashMap<>();
     // Each request fails twice in every three tries, in ways that vary.
     Function<String, Fault> mostly =
@@ -78,7 +86,7 @@ class S3WarehouseIT extends WarehouseOnStore {
           int attempt = tries.computeIfAbsent(line, key -> new AtomicInteger()).incrementAndGet();
           return attempt % 3 == 0
               ? Fault.NONE
-              : faults.get((tries.size() + attempt) % faults.size());
+              : PASSING.get((tries.size() + attempt) % PASSING.size());
         };
     try (AutoCloseable trouble = injecting(mostly)) {
       for (int id = 0; id < 8; id++) {
@@ -88,6 +96,73 @@ class S3WarehouseIT extends WarehouseOnStore {
       assertThat(proxy.requests()).hasSizeGreaterThan(8 * 3 * 3);
     }
     assertThat(program.log()).doesNotContain(S3Store.SECRET_KEY);
+  }
+
+  @Test
+  void aReaderThatIsKilledBesideAWriterAndThroughFaultsRepeatsOnlyThePlanInFlight()
+      throws Exception {
+    int commits = 24;
+    Table table = table(0);
+    FutureTask<List<Long>> writer =
+        new FutureTask<>(
+            () -> {
+              List<Long> snapshots = new ArrayList<>();
+              for (int id = 0; id < commits; id++) {
+                append(table, id).commit();
+                snapshots.add(table.currentSnapshot().snapshotId());
+                table.rewriteManifests().clusterBy(file -> 0).commit();
+              }
+              return snapshots;
+            });
+    Random random = new Random(6);
+    List<Long> seen = new ArrayList<>();
+    try (AutoCloseable trouble =
+        injecting(
+            line ->
+                random.nextInt(5) > 0 ? Fault.NONE : PASSING.get(random.nextInt(PASSING.size())))) {
+      new Thread(writer).start();
+      while (seen.size() < commits) {
+        List<JsonNode> lines = readAndKill(table, Math.min(7, commits - seen.size()), seen);
+        boolean repeats =
+            !seen.isEmpty()
+                && seen.get(seen.size() - 1) == lines.get(0).get("snapshot-id").asLong();
+        for (JsonNode line : lines.subList(repeats ? 1 : 0, lines.size())) {
+          assertThat(line.findValuesAsText("file-path")).hasSize(1);
+          seen.add(line.get("snapshot-id").asLong());
+        }
+      }
+      assertThat(seen).isEqualTo(writer.get());
+    }
+  }
+
+  /** All that a reader has printed by the time that it is killed, after so many new lines. */
+  private List<JsonNode> readAndKill(Table table, int count, List<Long> seen) throws Exception {
+    Process reader =
+        program
+            .command(
+                "tail",
+                "demo." + nameOf(table),
+                "--from",
+                "earliest",
+                "--consumer",
+                "etl",
+                "--json")
+            .redirectError(ProcessBuilder.Redirect.INHERIT)
+            .start();
+    List<JsonNode> lines = new ArrayList<>();
+    try (BufferedReader out = reader.inputReader()) {
+      for (String line = out.readLine(); line != null; line = out.readLine()) {
+        lines.add(new ObjectMapper().readTree(line));
+        if (lines.stream().filter(each -> !seen.contains(each.get("snapshot-id").asLong())).count()
+            == count) {
+          reader.toHandle().destroyForcibly();
+        }
+      }
+    } finally {
+      reader.destroyForcibly();
+    }
+    assertThat(lines).hasSizeGreaterThanOrEqualTo(count);
+    return lines;
   }
 
   @Test

@@ -6,7 +6,6 @@ import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.config.InvalidSettingsException;
 import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.planner.InvalidScanException;
-import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
@@ -50,8 +49,10 @@ public final class Cli {
             .addSubcommand(new PlanCommand(session))
             .addSubcommand(new InspectCommand(session))
             .addSubcommand(new CompactManifestsCommand(session))
+            .addSubcommand(new TailCommand(session))
             .addSubcommand(new PluginsCommand(session))
             .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
             .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
             .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
             .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
@@ -76,7 +77,7 @@ public final class Cli {
 
   private int report(Exception failure) {
     // A reader such as "head" has seen enough.
-    if (!(failure instanceof IOException && "Broken pipe".equals(failure.getMessage()))) {
+    if (!"Broken pipe".equals(failure.getMessage())) {
       err.println("lakeplan: " + session.secrets().hideIn(Failures.describe(failure)));
     }
     if (LOG.isDebugEnabled()) {

@@ -64,7 +64,7 @@ final class CompactManifestsCommand implements Callable<Integer> {
       request = request.withOption(parts[0], parts.length == 2 ? parts[1] : "");
     }
     PassReport report;
-    try (Assembly assembly = session.open(table.warehouse);
+    try (Assembly assembly = session.open(table);
         ProgressLine progress = session.progress()) {
       report =
           assembly

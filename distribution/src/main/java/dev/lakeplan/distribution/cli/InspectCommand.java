@@ -26,12 +26,12 @@ final class InspectCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException {
     Inspection inspection;
-    try (Assembly assembly = session.open(table.warehouse);
+    try (Assembly assembly = session.open(table);
         ProgressLine progress = session.progress()) {
       inspection =
           assembly
               .get(ManifestCompactor.class)
-              .inspect(IcebergManifests.of(table.loadFrom(assembly)), progress);
+              .inspect(IcebergManifests.of(table.latestFrom(assembly).get()), progress);
     }
     session.print(
         table.json

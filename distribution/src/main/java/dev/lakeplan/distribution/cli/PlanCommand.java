@@ -1,10 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.distribution.assembly.Assembly;
-import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.demo.DemoTable;
-import dev.lakeplan.iceberg.Warehouse;
-import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
@@ -23,16 +20,12 @@ import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 
 @Command(name = "plan", description = "Lists the files that a scan of a table has to read.")
 final class PlanCommand implements Callable<Integer> {
   private static final Pattern SNAPSHOT_ID = Pattern.compile("-?\\d+");
 
   private final Session session;
-
-  @Parameters(paramLabel = "TABLE", description = "The table, such as demo.orders.")
-  private String tableName = "";
 
   @Option(
       names = "--where",
@@ -52,10 +45,7 @@ final class PlanCommand implements Callable<Integer> {
   @Option(names = "--explain", description = "Show what each pruning stage removed.")
   private boolean explain;
 
-  @Option(names = "--json", description = "Print one JSON object, with tasks as REST has them.")
-  private boolean json;
-
-  @Mixin private final WarehouseOptions options = new WarehouseOptions();
+  @Mixin private final TableOptions options = new TableOptions();
 
   PlanCommand(Session session) {
     this.session = session;
@@ -63,14 +53,10 @@ final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Settings settings = session.loadSettings(options, new Flags());
-    ScanRequest.Builder scan = ScanRequest.builder().caseSensitive(!ignoreCase);
-    if (where != null) {
-      scan.filter(parse(where));
-    }
-    Tables.checkWarehouseExists(settings.warehouse());
-    try (Assembly assembly = new Assembly(settings, session.plugins())) {
-      Table table = Tables.find(assembly.get(Warehouse.class), tableName);
+    ScanRequest.Builder scan =
+        ScanRequest.builder().caseSensitive(!ignoreCase).filter(Usage.filter(where));
+    try (Assembly assembly = session.open(options)) {
+      Table table = options.latestFrom(assembly).get();
       if (snapshot != null) {
         chooseSnapshot(scan, table, snapshot);
       }
@@ -79,7 +65,7 @@ final class PlanCommand implements Callable<Integer> {
       ScanPlan plan = planner.plan(table, request);
       Optional<PruningReport> report =
           explain ? Optional.of(planner.explain(table, request)) : Optional.empty();
-      if (json) {
+      if (options.json) {
         PlanJson.write(
             plan, task -> planner.fetch(table, task, request.client()), report, session.out());
       } else {
@@ -87,15 +73,6 @@ final class PlanCommand implements Callable<Integer> {
       }
     }
     return ExitCode.OK;
-  }
-
-  private static Filter parse(String filter) {
-    // Java puts this character for bytes that the locale cannot decode. The plan would miss files.
-    if (filter.indexOf('\uFFFD') >= 0) {
-      throw new InvalidScanException(
-          "The filter holds characters that this locale cannot decode. Set LC_ALL=C.UTF-8");
-    }
-    return Filter.parse(filter);
   }
 
   /** As in Iceberg, a branch is read by the table's schema, and the past by its own. */

@@ -34,9 +34,12 @@ final class Session {
     return settings;
   }
 
-  /** Opens a warehouse that exists. */
-  Assembly open(WarehouseOptions options) {
-    Settings settings = loadSettings(options, new Flags());
+  /** Opens what a command needs to reach its table. It never creates a warehouse. */
+  Assembly open(TableOptions table) {
+    Settings settings = loadSettings(table.warehouse, new Flags());
+    if (table.location().isPresent()) {
+      return new Assembly(settings.outsideWarehouse(environment), plugins());
+    }
     Tables.checkWarehouseExists(settings.warehouse());
     return new Assembly(settings, plugins());
   }

@@ -1,14 +1,26 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.iceberg.HadoopLayout;
 import dev.lakeplan.iceberg.Warehouse;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
 /** The arguments of every command that works on one table. */
 final class TableOptions {
+  private static final Pattern LOCATION = Pattern.compile("\\.{0,2}/|[a-zA-Z][\\w+.-]+:/");
+
   @Parameters(index = "0", paramLabel = "TABLE", description = "The table, such as demo.orders.")
   String name = "";
 
@@ -17,7 +29,33 @@ final class TableOptions {
 
   @Mixin final WarehouseOptions warehouse = new WarehouseOptions();
 
+  /** Where the table is, if it was given by its location and not by its name. */
+  Optional<Location> location() {
+    if (!LOCATION.matcher(name).lookingAt()
+        && (name.isEmpty() || !Files.isDirectory(Path.of(name, "metadata")))) {
+      return Optional.empty();
+    }
+    Location given = Location.of(name);
+    return Optional.of(given.isLocal() ? Location.of(Path.of(given.path()).normalize()) : given);
+  }
+
+  /** Gives the table as of its last commit each time, read-only. */
+  Supplier<Table> latestFrom(Assembly assembly) {
+    if (location().isPresent()) {
+      return new HadoopLayout(location().get(), assembly.get(FileIO.class))::current;
+    }
+    Warehouse catalog = assembly.get(Warehouse.class);
+    TableIdentifier table = Tables.identify(catalog, name);
+    return () -> catalog.current(table);
+  }
+
+  /** The table, as a handle that can commit. */
   Table loadFrom(Assembly assembly) {
-    return Tables.load(assembly.get(Warehouse.class), name);
+    if (location().isPresent()) {
+      throw new InvalidOptionsException(
+          "This command needs a table of the catalog, by its name, and not the location " + name);
+    }
+    Warehouse catalog = assembly.get(Warehouse.class);
+    return catalog.tables().loadTable(Tables.identify(catalog, name));
   }
 }

@@ -11,7 +11,6 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.Stream;
 import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -34,17 +33,8 @@ final class Tables {
     }
   }
 
-  /** The table with this dotted name, as of its last commit. */
-  static Table find(Warehouse warehouse, String name) {
-    return warehouse.current(identify(warehouse, name));
-  }
-
-  /** The same, as a handle that can commit and refresh. */
-  static Table load(Warehouse warehouse, String name) {
-    return warehouse.tables().loadTable(identify(warehouse, name));
-  }
-
-  private static TableIdentifier identify(Warehouse warehouse, String name) {
+  /** The table with this dotted name. */
+  static TableIdentifier identify(Warehouse warehouse, String name) {
     int dot = name.lastIndexOf('.');
     if (dot > 0 && dot < name.length() - 1) {
       try {

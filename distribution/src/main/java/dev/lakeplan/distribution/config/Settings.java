@@ -62,10 +62,23 @@ public record Settings(
         raw.catalogProperties());
   }
 
+  /** The same, for work on a table by its location, which must leave no warehouse folder behind. */
+  public Settings outsideWarehouse(Map<String, String> environment) {
+    boolean isDefault =
+        planner.cacheDirectory().equals(Optional.of(defaultIndex(warehouse, environment)));
+    return isDefault
+        ? new Settings(
+            warehouse, planner.withCacheDirectory(userIndex(environment)), server, workspace)
+        : this;
+  }
+
   private static Path defaultIndex(WarehouseConfig warehouse, Map<String, String> environment) {
-    if (warehouse.location().isLocal()) {
-      return Path.of(warehouse.stateDirectory().path(), "index");
-    }
+    return warehouse.location().isLocal()
+        ? Path.of(warehouse.stateDirectory().path(), "index")
+        : userIndex(environment);
+  }
+
+  private static Path userIndex(Map<String, String> environment) {
     String caches = environment.getOrDefault("XDG_CACHE_HOME", "");
     return Path.of(
         caches.isEmpty() ? System.getProperty("user.home") + "/.cache" : caches,

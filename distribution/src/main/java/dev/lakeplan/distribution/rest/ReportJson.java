@@ -2,10 +2,12 @@ package dev.lakeplan.distribution.rest;
 
 import com.fasterxml.jackson.annotation.JsonSetter;
 import com.fasterxml.jackson.annotation.Nulls;
+import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
@@ -13,6 +15,7 @@ import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
 import java.io.IOException;
+import java.io.OutputStream;
 import org.apache.iceberg.exceptions.BadRequestException;
 
 /** Lakeplan's own reports as JSON, the same from a route and from a command. */
@@ -23,6 +26,7 @@ public final class ReportJson {
           .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
+          .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
           .addModule(new Jdk8Module())
           .build();
 
@@ -31,6 +35,11 @@ public final class ReportJson {
   /** A report on one line. */
   public static String line(Object report) {
     return MAPPER.valueToTree(report) + "\n";
+  }
+
+  /** Writes to a stream that it never closes. Flush it at the end. */
+  public static JsonGenerator generator(OutputStream out) throws IOException {
+    return MAPPER.createGenerator(out);
   }
 
   static Reply reply(Object report) {

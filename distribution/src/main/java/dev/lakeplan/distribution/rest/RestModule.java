@@ -10,6 +10,7 @@ import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteTable;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.planner.ScanPlanner;
 import java.util.ArrayList;
@@ -24,7 +25,8 @@ public final class RestModule extends AbstractModule {
       WarehouseConfig warehouseConfig,
       ScanPlanner planner,
       ServerConfig config,
-      ManifestCompactor compactor) {
+      ManifestCompactor compactor,
+      IcebergLogs logs) {
     LocationRules locations = new LocationRules(warehouse, warehouseConfig.location());
     List<Route> routes = new ArrayList<>();
     routes.addAll(new PlanningRoutes(warehouse, planner, config).routes());
@@ -33,6 +35,7 @@ public final class RestModule extends AbstractModule {
     routes.addAll(new NamespaceRoutes(warehouse.namespaces()).routes());
     routes.addAll(new ServiceRoutes(routes).routes());
     routes.addAll(new ManifestRoutes(warehouse, compactor).routes());
+    routes.addAll(new TailRoutes(warehouse, logs).routes());
     return new RouteTable(routes);
   }
 

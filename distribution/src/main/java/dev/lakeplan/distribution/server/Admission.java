@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.server;
 
 import dev.lakeplan.distribution.config.LoadLimits;
 import java.time.Duration;
+import java.util.function.Predicate;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
@@ -17,15 +18,34 @@ final class Admission extends QoSHandler {
 
   static final String BUSY = "The server is busy, and has not run this request. Try again";
 
-  Admission(Handler next, LoadLimits limits, RouteTable routes) {
+  /** Each has a thread, which mostly sleeps. */
+  static final int MAX_LONG_POLLS = 128;
+
+  private Admission(Handler next, int active, int queued, Predicate<Request> passing) {
     super(next);
-    setMaxRequestCount(limits.maxActiveRequests());
-    setMaxSuspendedRequestCount(limits.maxQueuedRequests());
+    setMaxRequestCount(active);
+    setMaxSuspendedRequestCount(queued);
     setMaxSuspend(PATIENCE);
-    // A busy server is still alive.
-    routes.routes().stream()
-        .filter(route -> route.access() == Access.OPEN)
-        .forEach(route -> excludePath(route.servedPath()));
+    exclude(passing);
+  }
+
+  /**
+   * Limits long polls apart from other requests. A busy server is still alive, so open routes pass.
+   */
+  static Handler before(Handler next, LoadLimits limits, RouteTable routes) {
+    Predicate<Request> waits = byRoute(routes, Route::waits);
+    Handler polls = new Admission(next, MAX_LONG_POLLS, 0, waits.negate());
+    return new Admission(
+        polls,
+        limits.maxActiveRequests(),
+        limits.maxQueuedRequests(),
+        byRoute(routes, route -> route.waits() || route.access() == Access.OPEN));
+  }
+
+  private static Predicate<Request> byRoute(RouteTable routes, Predicate<Route> test) {
+    RouteTable matching = new RouteTable(routes.routes().stream().filter(test).toList());
+    return request ->
+        matching.find(request.getMethod(), request.getHttpURI().getPath()).isPresent();
   }
 
   /** Most clients send their whole body before they read. Cut off, they never see the refusal. */

@@ -10,6 +10,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URLDecoder;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -57,6 +58,15 @@ public final class Call implements AutoCloseable {
   /** A decoded query parameter. */
   public Optional<String> query(String name) {
     return Optional.ofNullable(Request.extractQueryParameters(request).getValue(name));
+  }
+
+  /** Refuses a query parameter that the route does not know, since a typo would go unnoticed. */
+  public void checkQueryNames(List<String> known) {
+    for (String name : Request.extractQueryParameters(request).getNames()) {
+      if (!known.contains(name)) {
+        throw new BadRequestException("Unknown parameter '%s'. The parameters are %s", name, known);
+      }
+    }
   }
 
   /** Reads the body. It can be read once. */

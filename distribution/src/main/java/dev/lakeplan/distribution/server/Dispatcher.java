@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.server;
 
 import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.planner.PlanningException;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.io.IOException;
@@ -99,7 +100,9 @@ final class Dispatcher extends Handler.Abstract {
   /** The route has acted, and may have committed. Only the planner can still blame the request. */
   private static ErrorModel failureInBody(Exception failure) {
     ErrorModel error = ErrorModel.ofRead(failure);
-    return failure instanceof PlanningException || failure instanceof ServiceUnavailableException
+    return failure instanceof PlanningException
+            || failure instanceof FollowException
+            || failure instanceof ServiceUnavailableException
         ? error
         : new ErrorModel(500, error.type(), error.message());
   }

@@ -2,8 +2,10 @@ package dev.lakeplan.distribution.server;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.CaseFormat;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.fileio.TransientStorageException;
+import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.manifestsort.spi.RewriteConflictException;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.UnsupportedScanException;
@@ -61,6 +63,19 @@ record ErrorModel(int code, String type, String message) {
     }
     if (failure instanceof HttpException refusal) {
       return of(refusal.getCode(), message);
+    }
+    if (failure instanceof FollowException stop) {
+      int code =
+          switch (stop.reason()) {
+            case EXPIRED -> 410;
+            case ROLLED_BACK, DROPPED, CHANGED_ROWS, TAKEN_OVER -> 409;
+            case CORRUPT, DENIED -> 500;
+            case UNREACHABLE -> 503;
+          };
+      return new ErrorModel(
+          code,
+          CaseFormat.UPPER_UNDERSCORE.to(CaseFormat.UPPER_CAMEL, stop.reason().name()),
+          message);
     }
     for (Class<?> type = failure.getClass(); type != null; type = type.getSuperclass()) {
       Integer code = CODES.get(type);

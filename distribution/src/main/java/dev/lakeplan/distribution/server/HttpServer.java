@@ -57,11 +57,13 @@ public final class HttpServer implements Closeable {
    */
   public HttpServer(ServerConfig config, RouteTable routes, Secrets secrets) {
     QueuedThreadPool threads =
-        new QueuedThreadPool(config.load().maxActiveRequests() + SPARE_THREADS);
+        new QueuedThreadPool(
+            config.load().maxActiveRequests() + Admission.MAX_LONG_POLLS + SPARE_THREADS);
     threads.setName("http");
     jetty = new Server(threads);
     jetty.setHandler(
-        new GracefulHandler(new Admission(new Dispatcher(routes, secrets), config.load(), routes)));
+        new GracefulHandler(
+            Admission.before(new Dispatcher(routes, secrets), config.load(), routes)));
     jetty.setErrorHandler(HttpServer::sendJettyError);
     jetty.setStopTimeout(DRAIN_TIMEOUT.toMillis());
 

@@ -264,6 +264,7 @@ public abstract class FileIOConformance {
         .isEqualTo(
             Map.of(file("d/a"), 3L, file("d/a-1"), 5L, file("d/b.txt"), 7L, file("d/e"), 3L));
     assertThat(children).hasSize(6).contains(file("d/b"), file("d/c"));
+    assertThat(io().listAll(file("d")).files()).hasSize(4);
   }
 
   @Test

@@ -28,7 +28,7 @@ public record Increment(long start, Map<Long, Snapshot> appends) {
         appends.put(snapshot.snapshotId(), snapshot);
       }
       Long parent = snapshot.parentId();
-      if (parent != null && parent == start) {
+      if (parent == null ? start == -1 : parent == start) {
         break;
       }
       snapshot = parent == null || steps > table.snapshots().size() ? null : table.snapshot(parent);
