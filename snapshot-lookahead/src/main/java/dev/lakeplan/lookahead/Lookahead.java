@@ -40,12 +40,7 @@ public final class Lookahead<S> implements AutoCloseable {
       new ConcurrentSkipListMap<>();
   private final ThreadPoolExecutor fetchers =
       new ThreadPoolExecutor(
-          1,
-          Integer.MAX_VALUE,
-          10,
-          TimeUnit.SECONDS,
-          new LinkedBlockingQueue<>(),
-          Lookahead::daemon);
+          1, 1, 10, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), Lookahead::daemon);
 
   /** The probe that runs ahead of the reader, which gives whether its window was full. */
   private CompletableFuture<Boolean> probe = CompletableFuture.completedFuture(false);
@@ -64,6 +59,7 @@ public final class Lookahead<S> implements AutoCloseable {
 
   /** Finds with one batch which of the ids exist, and fetches those, so many at a time. */
   public List<Slot<S>> getSnapshotsBatch(List<Long> ids, int workers) {
+    ids.stream().min(Long::compare).ifPresent(first -> fetched.headMap(first).clear());
     request(ids, workers);
     return ids.stream()
         .map(

@@ -41,6 +41,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
   private final Lookahead<FollowedTable.Fetched<F>> lookahead;
   private final CountDownLatch closed = new CountDownLatch(1);
   private final @Nullable StoredPosition stored;
+  private final boolean resumed;
   private FollowedTable.Extent extent;
   private long nextId;
 
@@ -58,8 +59,8 @@ public final class SnapshotStream<F> implements AutoCloseable {
     this.stored = options.consumer == null ? null : new StoredPosition(options.consumer, extent);
     this.lookahead = new Lookahead<>(table);
     this.catchingUp = options.catchesUp;
-    String resumed = stored == null ? null : stored.cursor();
-    seek(resumed == null ? options.start : new Start.Cursor(resumed));
+    this.resumed = stored != null && stored.exists();
+    seek(stored != null && resumed ? startAt(stored.cursor()) : options.start);
     if (stored != null) {
       stored.claim(cursor);
     }
@@ -72,6 +73,15 @@ public final class SnapshotStream<F> implements AutoCloseable {
    */
   public static <F> SnapshotStream<F> open(FollowedTable<F> table, StreamOptions options) {
     return new SnapshotStream<>(table, options);
+  }
+
+  /** Whether it started from a consumer's stored position. */
+  public boolean hasResumed() {
+    return resumed;
+  }
+
+  private static Start startAt(@Nullable String cursor) {
+    return cursor == null ? Start.At.LATEST_FULL : new Start.Cursor(cursor);
   }
 
   private void seek(Start start) {
@@ -147,7 +157,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
   private boolean step(Consumer<StreamEvent<F>> handler) {
     if (idsAreStale) {
       extent = table.open();
-      seek(cursor == null ? options.start : new Start.Cursor(cursor));
+      seek(startAt(cursor));
       idsAreStale = false;
     }
     if (cursor == null) {

@@ -52,6 +52,11 @@ final class StoredPosition {
     this.cursor = consumer.resets ? null : guarded(() -> Optional.ofNullable(read())).orElse(null);
   }
 
+  boolean exists() {
+    return turn > 0 && !consumer.resets;
+  }
+
+  /** Null while the full state is still to be delivered. */
   @Nullable String cursor() {
     return cursor;
   }

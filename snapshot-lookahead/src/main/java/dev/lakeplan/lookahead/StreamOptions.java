@@ -12,7 +12,7 @@ public final class StreamOptions {
   boolean stopsAtChanges;
   boolean catchesUp;
   boolean follows = true;
-  int lookahead = 64;
+  int lookahead = 256;
   int workers = 32;
 
   private StreamOptions() {}

@@ -53,6 +53,19 @@ class NamedConsumerTest extends StreamTestBase {
   }
 
   @Test
+  void eachBranchHasItsOwnPosition() {
+    append(1);
+    read(LATEST.withConsumer(consumer()));
+    table.newAppend().appendFile(file(2)).toBranch("a/b").commit();
+    try (SnapshotStream<FileScanTask> stream =
+        SnapshotStream.open(logs.of(table, "a/b", ALL), EARLIEST.withConsumer(consumer()))) {
+      assertThat(drain(stream)).containsExactly("[1]", "[2]");
+    }
+    append(3);
+    assertThat(read(LATEST.withConsumer(consumer()))).containsExactly("[3]");
+  }
+
+  @Test
   void whatIsCommittedBetweenTwoRunsFromLatestIsNotMissed() {
     append(1);
     open(LATEST.withConsumer(consumer())).close();
@@ -69,7 +82,7 @@ class NamedConsumerTest extends StreamTestBase {
       assertThatThrownBy(() -> stream.next(Duration.ZERO, event -> Integer.parseInt(text(event))))
           .isInstanceOf(NumberFormatException.class);
     }
-    assertThat(read(options)).containsExactly("[1]");
+    assertThat(read(LATEST.withConsumer(consumer()))).containsExactly("[1]");
   }
 
   @Test

@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class HadoopLayout {
   private static final int BATCH = 32;
+  private static final int LOOKS_PER_LISTING = 300;
   private static final List<String> ENDINGS =
       List.of(".metadata.json", ".gz.metadata.json", ".metadata.json.gz");
   private static final Pattern NAME =
@@ -42,6 +43,7 @@ public final class HadoopLayout {
   private final Location folder;
   private final FileIO storage;
   private @Nullable Version known;
+  private long looks;
 
   /** The table at a location. Nothing is read yet, and the caller closes the storage. */
   public HadoopLayout(Location table, FileIO storage) {
@@ -75,9 +77,10 @@ public final class HadoopLayout {
 
   private Location newest() throws IOException {
     long seen = known == null ? 0 : versionOf(known.file().location());
-    long hint = hint().orElse(seen);
+    // A probe cannot see past a run of deleted versions, where the hint is stuck before it.
+    boolean mustList = looks++ % LOOKS_PER_LISTING == 0 || seen == 0;
     Optional<Location> probed =
-        hint == 0 ? Optional.empty() : probeFrom(hint).filter(file -> versionOf(file) >= seen);
+        mustList ? Optional.empty() : probeFrom(Math.max(seen, hint().orElse(0)));
     return (probed.isPresent() ? probed : listed())
         .orElseThrow(
             () ->

@@ -97,7 +97,8 @@ final class TailCommand implements Callable<Integer> {
           assembly.get(IcebergLogs.class).of(table.latestFrom(assembly), branch, filter);
       follow(log, consumer == null ? options : options.withConsumer(named(consumer, assembly)));
     } catch (FollowException e) {
-      if (e.reason().losesPosition() && consumer != null) {
+      if (consumer != null
+          && (e.reason().losesPosition() || e.reason() == FollowException.Reason.CHANGED_ROWS)) {
         throw new IllegalStateException(e.getMessage() + ": add --reset and --from", e);
       }
       throw e;
@@ -122,6 +123,10 @@ final class TailCommand implements Callable<Integer> {
   private <F> void follow(FollowedTable<F> log, StreamOptions options) throws InterruptedException {
     TailOutput<F> output = new TailOutput<>(session, log, table.json);
     try (SnapshotStream<F> stream = SnapshotStream.open(log, options)) {
+      if (consumer != null && !reset && !stream.hasResumed()) {
+        session.warn(
+            "The consumer %s has no position yet, and starts from %s".formatted(consumer, from));
+      }
       Duration retryWait = Duration.ofMillis(250);
       while (!stream.hasEnded()) {
         try {

@@ -47,7 +47,9 @@ record TailOutput<F>(Session session, FollowedTable<F> table, boolean json)
       throw new UncheckedIOException(e.getMessage(), e);
     } catch (FollowException e) {
       // A part of the plan may be out, and another try would go on in the middle of its line.
-      throw new IllegalStateException(e.getMessage(), e);
+      throw e.reason() == FollowException.Reason.UNREACHABLE
+          ? new IllegalStateException(e.getMessage(), e)
+          : e;
     }
   }
 

@@ -22,6 +22,7 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expressions;
 
 /**
@@ -32,6 +33,10 @@ final class TailRoutes {
   private static final int MAX_WAIT_MILLIS = 15_000;
 
   private static final int MAX_EVENTS = 100;
+
+  /** Few, since many polls run at once. */
+  private static final int WORKERS = 8;
+
   private static final List<String> PARAMETERS =
       List.of(
           "cursor", "from", "where", "branch", "on-change", "catch-up", "wait-ms", "max-snapshots");
@@ -66,7 +71,7 @@ final class TailRoutes {
                     .orElseGet(() -> Start.parse(call.query("from").orElse("latest"))))
             .withStopAtChanges(chooses(call, "on-change", "stop", "skip"))
             .withCatchUp(chooses(call, "catch-up", "true", "false"))
-            .withLookahead(most, Math.min(most, 32));
+            .withLookahead(most, WORKERS);
     List<StreamEvent<FileScanTask>> events = new ArrayList<>();
     try (SnapshotStream<FileScanTask> stream = SnapshotStream.open(table, options)) {
       try {
@@ -81,6 +86,11 @@ final class TailRoutes {
       }
       String cursor = stream.cursor().orElseThrow();
       return new Reply.Json(out -> write(events, table, cursor, ReportJson.generator(out)));
+    } catch (NoSuchTableException e) {
+      throw call.query("cursor").isEmpty()
+          ? e
+          : new FollowException(
+              FollowException.Reason.DROPPED, name + " was dropped or renamed", e);
     }
   }
 

@@ -135,5 +135,7 @@ class TailTest {
         .isEqualTo("Expired");
     http.get(TAIL + "?cursor=x").assertError(400, "no cursor");
     http.get(TAIL + "?curser=x").assertError(400, "curser");
+    http.delete(Fixtures.path(table)).ok();
+    http.get(TAIL + "?cursor=" + cursor).assertError(409, "dropped");
   }
 }

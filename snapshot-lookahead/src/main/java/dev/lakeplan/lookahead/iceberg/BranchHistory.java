@@ -1,5 +1,6 @@
 package dev.lakeplan.lookahead.iceberg;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.lookahead.spi.FollowException;
@@ -8,6 +9,7 @@ import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import dev.lakeplan.planner.InvalidScanException;
 import java.math.BigInteger;
+import java.net.URLEncoder;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -85,7 +87,10 @@ final class BranchHistory {
     tip = NO_SNAPSHOT;
     long earliest = ++end;
     append(snapshotsAfter(NO_SNAPSHOT));
-    return new FollowedTable.Extent(table().name(), identityOf(metadata()), earliest, end);
+    String suffix =
+        branch.equals(SnapshotRef.MAIN_BRANCH) ? "" : "@" + URLEncoder.encode(branch, UTF_8);
+    return new FollowedTable.Extent(
+        table().name() + suffix, identityOf(metadata()) + suffix, earliest, end);
   }
 
   /** Takes in new commits, and returns the id that the next will have. */
@@ -99,7 +104,7 @@ final class BranchHistory {
     return end;
   }
 
-  private void reread() {
+  synchronized void reread() {
     Table latest = latest(true);
     TableMetadata now = ((HasTableOperations) latest).operations().current();
     if (table != null

@@ -125,7 +125,7 @@ record IcebergLog(BranchHistory history, ScanPlanner planner, Filter filter)
       RuntimeException failure = ReadFailures.translate(e);
       if (e instanceof InvalidScanException
           || (failure instanceof FollowException known && known.reason() == Reason.CORRUPT)) {
-        history.refresh();
+        history.reread();
         if (history.table().snapshot(snapshot.snapshotId()) == null) {
           throw new FollowException(
               Reason.EXPIRED,
