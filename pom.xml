@@ -21,6 +21,7 @@
     <module>batch-runtime</module>
     <module>manifest-sort</module>
     <module>snapshot-lookahead</module>
+    <module>shardspec-bucketing</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
@@ -97,6 +98,11 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>snapshot-lookahead</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>shardspec-bucketing</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
