@@ -1,0 +1,226 @@
+package dev.lakeplan.ingest.input.internal;
+
+import de.siegmar.fastcsv.reader.CsvCallbackHandler;
+import de.siegmar.fastcsv.reader.CsvParseException;
+import de.siegmar.fastcsv.reader.RecordType;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.Reader;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Objects;
+import java.util.StringJoiner;
+import org.jspecify.annotations.Nullable;
+
+/** The rows of a CSV file. */
+final class CsvRows implements RawRows {
+  private final DecodedText text;
+  private final CsvLayout layout;
+  private final Cells cells = new Cells();
+  private final Iterator<Cells> records;
+  private final List<String> header = new ArrayList<>();
+  private final BitSet named = new BitSet();
+  private final Fields row;
+  private final boolean quotesEverything;
+
+  CsvRows(DecodedText text, CsvLayout layout) throws IOException {
+    this.text = text;
+    this.layout = layout;
+    // The parser lets a file end inside quotes. Then this last row is swallowed, which shows it.
+    text.append("\n" + DecodedText.NOT_TEXT);
+    BufferedReader lines = new BufferedReader(text);
+    skipLines(lines, layout.headerLine() - 1);
+    records = layout.reader().build(cells, lines).iterator();
+    if (advance()) {
+      for (int i = 0; i < cells.values.size(); i++) {
+        String name = cells.values.get(i).strip();
+        if (!name.isEmpty() || layout.filled().contains(i)) {
+          named.set(i);
+          header.add(name.isEmpty() ? "column_" + (i + 1) : name);
+        }
+      }
+    } else if (!text.sample().isBlank()) {
+      throw Problem.ofFile("", "there is no header at or below line " + layout.headerLine());
+    }
+    quotesEverything = cells.quoted.cardinality() >= header.size();
+    row = new Fields(header, Arrays.asList(new @Nullable Object[header.size()]));
+  }
+
+  private static void skipLines(Reader in, int count) throws IOException {
+    int left = count;
+    while (left > 0) {
+      int c = in.read();
+      if (c == '\r') {
+        in.mark(1);
+        if (in.read() != '\n') {
+          in.reset();
+        }
+      }
+      left = c < 0 ? 0 : left - (c == '\r' || c == '\n' ? 1 : 0);
+    }
+  }
+
+  @Override
+  public @Nullable Fields next() throws IOException {
+    if (!advance()) {
+      return null;
+    }
+    int count = cells.values.size();
+    int column = 0;
+    boolean repeatsHeader = header.size() > 1;
+    for (int i = 0; i < count; i++) {
+      String cell = cells.values.get(i);
+      if (named.get(i)) {
+        repeatsHeader = repeatsHeader && cell.equals(header.get(column));
+        String value = layout.padded() && !cells.quoted.get(i) ? cell.strip() : cell;
+        boolean absent = value.isEmpty() && (quotesEverything || !cells.quoted.get(i));
+        row.values().set(column++, absent ? null : value);
+      } else if (!cell.isBlank()) {
+        throw Problem.ofRow(
+            "", "field " + (i + 1) + ", " + Problem.quote(cell) + ", has no column in the header");
+      }
+    }
+    if (column < header.size()) {
+      throw Problem.ofRow(
+          "", "the header has " + named.length() + " fields, and this row has " + count);
+    }
+    if (repeatsHeader) {
+      throw Problem.ofRow("", "the row repeats the header");
+    }
+    return row;
+  }
+
+  /** Moves to the next row that is not blank. */
+  private boolean advance() throws IOException {
+    try {
+      while (records.hasNext()) {
+        List<String> values = records.next().values;
+        String last = values.isEmpty() ? "" : values.get(values.size() - 1);
+        if (last.endsWith(DecodedText.NOT_TEXT)) {
+          if (last.length() == 1) {
+            return false;
+          } else if (last.endsWith("\n" + DecodedText.NOT_TEXT)) {
+            throw Problem.ofFile("", "a quote opens and never closes").at(line());
+          }
+        }
+        for (String value : values) {
+          if (!value.isBlank()) {
+            return true;
+          }
+        }
+      }
+      return false;
+    } catch (UncheckedIOException e) {
+      throw e.getCause();
+    } catch (CsvParseException e) {
+      Throwable cause = Objects.requireNonNullElse(e.getCause(), e);
+      if (cause instanceof RuntimeException other && !(cause instanceof CsvParseException)) {
+        throw other;
+      }
+      boolean tooLong = String.valueOf(cause.getMessage()).contains("buffer size");
+      throw (tooLong
+              ? tooLong()
+              : Problem.ofFile(
+                  "", "text follows a closing quote. Inside quotes, write a quote as \"\""))
+          .at(line());
+    }
+  }
+
+  private static Problem tooLong() {
+    return Problem.ofFile(
+        "",
+        "the row has over "
+            + MAX_ROW_CHARS
+            + " characters or "
+            + MAX_COLUMNS
+            + " fields. Is a quote left open?");
+  }
+
+  @Override
+  public List<String> header() {
+    return header;
+  }
+
+  @Override
+  public boolean untyped() {
+    return true;
+  }
+
+  @Override
+  public boolean impliesDecimalPoint() {
+    return layout.delimiter() == ',';
+  }
+
+  @Override
+  public long line() {
+    return cells.line + layout.headerLine() - 1;
+  }
+
+  @Override
+  public String text() {
+    StringJoiner joined = new StringJoiner(String.valueOf(layout.delimiter()));
+    for (int i = 0; i < cells.values.size(); i++) {
+      String cell = cells.values.get(i);
+      joined.add(cells.quoted.get(i) ? '"' + cell.replace("\"", "\"\"") + '"' : cell);
+    }
+    return joined.toString();
+  }
+
+  @Override
+  public void close() throws IOException {
+    text.close();
+  }
+
+  /** The current record. */
+  private static final class Cells extends CsvCallbackHandler<Cells> {
+    final List<String> values = new ArrayList<>();
+    final BitSet quoted = new BitSet();
+    long line;
+    private int chars;
+
+    @Override
+    protected void beginRecord(long startingLine) {
+      line = startingLine;
+      chars = 0;
+      values.clear();
+      quoted.clear();
+    }
+
+    @Override
+    protected void addField(char[] buffer, int offset, int length, boolean inQuotes) {
+      chars += length;
+      if (chars > MAX_ROW_CHARS || values.size() == MAX_COLUMNS) {
+        throw tooLong();
+      }
+      if (inQuotes) {
+        quoted.set(values.size());
+      }
+      values.add(new String(buffer, offset, length));
+    }
+
+    @Override
+    protected void setComment(char[] buffer, int offset, int length) {}
+
+    @Override
+    protected void setEmpty() {}
+
+    @Override
+    protected RecordType getRecordType() {
+      return RecordType.DATA;
+    }
+
+    @Override
+    protected int getFieldCount() {
+      return values.size();
+    }
+
+    @Override
+    protected Cells buildRecord() {
+      return this;
+    }
+  }
+}

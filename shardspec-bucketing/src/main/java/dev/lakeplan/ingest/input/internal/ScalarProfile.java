@@ -1,0 +1,254 @@
+package dev.lakeplan.ingest.input.internal;
+
+import dev.lakeplan.ingest.input.BadInputException;
+import dev.lakeplan.ingest.input.internal.RawRows.Numeral;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.util.HashSet;
+import java.util.Set;
+import java.util.UUID;
+import java.util.regex.Pattern;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the narrowest primitive type that loses nothing of a column. */
+final class ScalarProfile {
+  private enum Family {
+    NONE,
+    BOOLEAN,
+    NUMBER,
+    DATE,
+    TIME,
+    UUID,
+    BINARY,
+    TEXT
+  }
+
+  private static final int MAX_PRECISION = 38;
+  private static final int DOUBLE_DIGITS = 17;
+
+  /** Leading zeros, a telephone number or an IP address. */
+  private static final Pattern CODE =
+      Pattern.compile("[-+]?0\\d.*|\\+[\\d ]{7,}|[12]\\d\\d(\\.[0-2]\\d\\d){3}");
+
+  private Family family;
+  private final Set<Type> declared = new HashSet<>();
+  private boolean undeclared;
+  private @Nullable BadInputException ambiguity;
+
+  private boolean fractional;
+  private boolean beyondLong;
+  private boolean beyondDouble;
+  private boolean beyondDecimal;
+  private int wholeDigits;
+  private int scale;
+
+  private boolean hasTime;
+  private boolean hasInstant;
+  private boolean hasNanos;
+  private @Nullable BadInputException firstLocal;
+
+  ScalarProfile(boolean text) {
+    family = text ? Family.TEXT : Family.NONE;
+  }
+
+  private void join(Family other) {
+    family = family == Family.NONE || family == other ? other : Family.TEXT;
+  }
+
+  void declare(Type type) {
+    declared.add(type);
+    join(
+        switch (type.typeId()) {
+          case BOOLEAN -> Family.BOOLEAN;
+          case INTEGER, LONG, FLOAT, DOUBLE, DECIMAL -> Family.NUMBER;
+          case DATE, TIMESTAMP, TIMESTAMP_NANO -> Family.DATE;
+          case TIME -> Family.TIME;
+          case UUID -> Family.UUID;
+          case BINARY -> Family.BINARY;
+          default -> Family.TEXT;
+        });
+    if (type instanceof Types.DecimalType decimal) {
+      beyondLong = true;
+      beyondDouble |= decimal.precision() > 15;
+      widen(decimal.precision() - decimal.scale(), decimal.scale());
+    } else if (type instanceof Types.FloatType || type instanceof Types.DoubleType) {
+      fractional = true;
+      beyondDecimal = true;
+    } else if (type instanceof Types.IntegerType || type instanceof Types.LongType) {
+      widen(19, 0);
+    } else if (type instanceof Types.TimestampType timestamp) {
+      hasTime = true;
+      hasInstant |= timestamp.shouldAdjustToUTC();
+    } else if (type instanceof Types.TimestampNanoType timestamp) {
+      hasTime = true;
+      hasInstant |= timestamp.shouldAdjustToUTC();
+    }
+  }
+
+  void add(Object value, Spelling spelling, RawRows rows) {
+    if (family == Family.TEXT) {
+      return;
+    }
+    undeclared = true;
+    if (value instanceof String text) {
+      if (!Spelling.isNull(text)) {
+        addText(text, spelling, rows);
+      }
+    } else if (value instanceof Numeral numeral) {
+      addNumber(numeral.plain());
+    } else if (value instanceof Moment moment) {
+      addMoment(moment, spelling, rows);
+    } else {
+      join(Family.BOOLEAN);
+    }
+  }
+
+  private void addText(String text, Spelling spelling, RawRows rows) {
+    Family tried = Family.NUMBER;
+    try {
+      if (rows.untyped() && family != Family.DATE && !isCode(text)) {
+        String plain = spelling.number(text);
+        if (plain != null) {
+          addNumber(plain);
+          return;
+        }
+      }
+      String word = Spelling.tidy(text);
+      if (rows.untyped() && (word.equalsIgnoreCase("true") || word.equalsIgnoreCase("false"))) {
+        join(Family.BOOLEAN);
+        return;
+      }
+      tried = Family.DATE;
+      Moment moment = spelling.moment(text);
+      if (moment == null) {
+        join(Family.TEXT);
+      } else {
+        addMoment(moment, spelling, rows);
+      }
+    } catch (Problem problem) {
+      // It does not matter if the column turns out to be text.
+      join(tried);
+      if (ambiguity == null) {
+        ambiguity =
+            problem
+                .at(rows.line())
+                .withAdvice(
+                    "If it is text, add --text-columns " + Names.snakeCase(spelling.column()))
+                .toFailure(spelling.fileName());
+      }
+    }
+  }
+
+  private static boolean isCode(String text) {
+    int point = Numbers.point(text);
+    if (point == Numbers.NOT_SIMPLE) {
+      return CODE.matcher(Spelling.tidy(text)).matches();
+    }
+    int start = text.startsWith("-") ? 1 : 0;
+    return text.charAt(start) == '0' && point > start + 1;
+  }
+
+  private void addNumber(@Nullable String plain) {
+    if (plain == null) {
+      join(Family.TEXT);
+      return;
+    }
+    join(Family.NUMBER);
+    int point = Numbers.point(plain);
+    if (point == Numbers.NOT_SIMPLE) {
+      fractional = true;
+      beyondDecimal = true;
+      if (Numbers.isFinite(plain)) {
+        double value = Double.parseDouble(plain);
+        beyondDouble |=
+            Double.isInfinite(value) || (value == 0 && new BigDecimal(plain).signum() != 0);
+      }
+      return;
+    }
+    int whole = point - (plain.startsWith("-") ? 1 : 0);
+    int fraction = Math.max(0, plain.length() - point - 1);
+    widen(whole, fraction);
+    fractional |= fraction > 0;
+    if (fraction == 0 && whole > 18 && !beyondLong) {
+      beyondLong = new BigInteger(plain).bitLength() > 63;
+    }
+    if (!beyondDouble && whole > 15 && fraction == 0) {
+      double value = Double.parseDouble(plain);
+      beyondDouble = !Numbers.survives(plain, value, Double.toString(value));
+    } else if (!beyondDouble
+        && whole + fraction > DOUBLE_DIGITS
+        && !(plain.startsWith("0.") && significant(plain) <= DOUBLE_DIGITS)) {
+      beyondDouble = new BigDecimal(plain).stripTrailingZeros().precision() > DOUBLE_DIGITS;
+    }
+  }
+
+  private static int significant(String fraction) {
+    int at = 2;
+    while (at < fraction.length() && fraction.charAt(at) == '0') {
+      at++;
+    }
+    return fraction.length() - at;
+  }
+
+  private void widen(int whole, int fraction) {
+    wholeDigits = Math.max(wholeDigits, whole);
+    scale = Math.max(scale, fraction);
+  }
+
+  private void addMoment(Moment moment, Spelling spelling, RawRows rows) {
+    join(moment.kind() == Moment.Kind.TIME ? Family.TIME : Family.DATE);
+    hasTime |= moment.kind() != Moment.Kind.DATE;
+    hasNanos |= moment.nanoOfDay() % 1000 != 0;
+    if (moment.kind() == Moment.Kind.INSTANT) {
+      hasInstant = true;
+    } else if (firstLocal == null) {
+      firstLocal =
+          Problem.ofFile(
+                  spelling.column(),
+                  Problem.quote(moment)
+                      + " has no offset, and other values of the column have one. Name its zone, as in --time-zone UTC")
+              .at(rows.line())
+              .toFailure(spelling.fileName());
+    }
+  }
+
+  Type type(boolean zoneGiven) {
+    if (ambiguity != null && family != Family.TEXT) {
+      throw ambiguity;
+    }
+    return switch (family) {
+      case NONE, TEXT -> Types.StringType.get();
+      case BOOLEAN -> Types.BooleanType.get();
+      case NUMBER -> numberType();
+      case DATE -> hasTime ? timestampType(zoneGiven) : Types.DateType.get();
+      case TIME -> hasNanos ? Types.StringType.get() : Types.TimeType.get();
+      case UUID -> Types.UUIDType.get();
+      case BINARY -> Types.BinaryType.get();
+    };
+  }
+
+  private Type numberType() {
+    if (!undeclared && declared.size() == 1) {
+      return declared.iterator().next();
+    } else if (fractional && !beyondDouble) {
+      return Types.DoubleType.get();
+    } else if (!fractional && !beyondLong) {
+      return Types.LongType.get();
+    }
+    return beyondDecimal || wholeDigits + scale > MAX_PRECISION
+        ? Types.StringType.get()
+        : Types.DecimalType.of(MAX_PRECISION, scale);
+  }
+
+  private Type timestampType(boolean zoneGiven) {
+    if (hasInstant && firstLocal != null && !zoneGiven) {
+      throw firstLocal;
+    }
+    if (hasInstant || zoneGiven) {
+      return hasNanos ? Types.TimestampNanoType.withZone() : Types.TimestampType.withZone();
+    }
+    return hasNanos ? Types.TimestampNanoType.withoutZone() : Types.TimestampType.withoutZone();
+  }
+}
