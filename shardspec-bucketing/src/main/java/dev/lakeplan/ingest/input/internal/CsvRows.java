@@ -14,10 +14,13 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Objects;
 import java.util.StringJoiner;
+import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** The rows of a CSV file. */
 final class CsvRows implements RawRows {
+  private static final Pattern TOTAL = Pattern.compile("(?i)\\s*((grand |sub)?totals?|sum):?\\s*");
+
   private final DecodedText text;
   private final CsvLayout layout;
   private final Cells cells = new Cells();
@@ -26,6 +29,8 @@ final class CsvRows implements RawRows {
   private final BitSet named = new BitSet();
   private final Fields row;
   private final boolean quotesEverything;
+  private boolean startedWithDigit;
+  private boolean startedWithWord;
 
   CsvRows(DecodedText text, CsvLayout layout) throws IOException {
     this.text = text;
@@ -91,7 +96,21 @@ final class CsvRows implements RawRows {
     if (repeatsHeader) {
       throw Problem.ofRow("", "the row repeats the header");
     }
+    refuseTotals();
     return row;
+  }
+
+  /** "Total" under numbers or dates is no datum. Under words it may be one. */
+  private void refuseTotals() {
+    if (!startedWithWord && row.values().get(0) instanceof String first && !first.isEmpty()) {
+      if (Character.isDigit(first.charAt(0))) {
+        startedWithDigit = true;
+      } else if (startedWithDigit && TOTAL.matcher(first).matches()) {
+        throw Problem.ofRow("", "this is a row of totals, not of data");
+      } else {
+        startedWithWord = true;
+      }
+    }
   }
 
   /** Moves to the next row that is not blank. */

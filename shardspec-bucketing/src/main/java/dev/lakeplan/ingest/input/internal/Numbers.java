@@ -14,6 +14,9 @@ final class Numbers {
   private static final Pattern WITH_POINT = spelling("\\.", ",");
   private static final Pattern WITH_COMMA = spelling(",", "\\.");
 
+  /** A negative number as (1.5) or 1.5-. */
+  private static final Pattern ACCOUNTING = Pattern.compile("^(?:\\((\\d.*)\\)|(\\d.*)-)$");
+
   private Numbers() {}
 
   private static Pattern spelling(String mark, String group) {
@@ -55,6 +58,9 @@ final class Numbers {
   /** The plain form of a number that is written with this decimal mark; null if it is none. */
   static @Nullable String plain(String text, char mark) {
     String signed = text.replace((char) 0x2212, '-');
+    if (signed.startsWith("(") || signed.endsWith("-")) {
+      signed = ACCOUNTING.matcher(signed).replaceFirst("-$1$2");
+    }
     if (signed.length() > MAX_LENGTH
         || !(mark == '.' ? WITH_POINT : WITH_COMMA).matcher(signed).matches()) {
       return nonFinite(signed);

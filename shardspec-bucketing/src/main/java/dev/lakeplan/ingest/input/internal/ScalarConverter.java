@@ -138,7 +138,8 @@ final class ScalarConverter implements Converter {
       }
       default -> {
         Types.DecimalType decimal = (Types.DecimalType) type;
-        BigDecimal scaled = new BigDecimal(plain).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
+        BigDecimal scaled =
+            new BigDecimal(plain).setScale(decimal.scale(), RoundingMode.UNNECESSARY);
         yield scaled.precision() > decimal.precision() ? null : scaled;
       }
     };

@@ -30,7 +30,7 @@ final class ScalarProfile {
 
   /** Leading zeros, a telephone number or an IP address. */
   private static final Pattern CODE =
-      Pattern.compile("[-+]?0\\d.*|\\+[\\d ]{7,}|[12]\\d\\d(\\.[0-2]\\d\\d){3}");
+      Pattern.compile("[-+(]?0\\d.*|\\+[\\d ]{7,}|[12]\\d\\d(\\.[0-2]\\d\\d){3}");
 
   private Family family;
   private final Set<Type> declared = new HashSet<>();

@@ -112,6 +112,7 @@ class TextInputsTest {
       "1.234"~"2,5" # double # [1234.0]
       "1,234"~"1,234,567" # long # [1234]
       1e-3~NaN # double # [0.001]
+          (1.5)~2.5- # double # [-1.5]
       TRUE~null # boolean # [true]
       03/04/2024~soon # string # [03/04/2024]
       1970-01-01 00:00:01.5~1970-01-02 # timestamp # [1500000]
@@ -208,6 +209,14 @@ class TextInputsTest {
     assertThat(loaded.bad())
         .extracting(BadRow::line, BadRow::text)
         .containsExactly(tuple(5L, "2"), tuple(6L, "3,\"q\"\"\",z"), tuple(7L, "a,b"));
+  }
+
+  @Test
+  void aRowOfTotalsUnderNumbersIsBad() throws IOException {
+    Loaded loaded = Loaded.from(file("id,n\n1,5\nTotal,5\n"));
+    assertThat(loaded.columns()).isEqualTo("id long, n long");
+    assertThat(loaded.bad()).extracting(BadRow::line).containsExactly(3L);
+    assertThat(Loaded.from(file("firm,n\nShell,5\nTotal,5\n")).rows()).hasSize(2);
   }
 
   @Test
