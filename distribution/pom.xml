@@ -31,6 +31,10 @@
       <groupId>dev.lakeplan</groupId>
       <artifactId>snapshot-lookahead</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>shardspec-bucketing</artifactId>
+    </dependency>
     <!-- Bundled plugins are built first, and stay off the class path. -->
     <dependency>
       <groupId>dev.lakeplan</groupId>

@@ -24,7 +24,8 @@ public final class Main implements Callable<Integer> {
     CONCURRENCY(ConcurrencyBenchmark::run),
     STORAGE(StorageBenchmark::run),
     MANIFESTS(ManifestsBenchmark::run),
-    TAIL(TailBenchmark::run);
+    TAIL(TailBenchmark::run),
+    INGEST(IngestBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;

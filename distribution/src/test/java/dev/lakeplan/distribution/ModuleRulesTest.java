@@ -29,6 +29,8 @@ class ModuleRulesTest {
   private static final String BATCH = "dev.lakeplan.batch..";
   private static final String MANIFEST_SORT = "dev.lakeplan.manifestsort..";
   private static final String LOOKAHEAD = "dev.lakeplan.lookahead..";
+  private static final String SHARDS = "dev.lakeplan.shards..";
+  private static final String INGEST = "dev.lakeplan.ingest..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
 
   @Test
@@ -43,6 +45,8 @@ class ModuleRulesTest {
             BATCH,
             MANIFEST_SORT,
             LOOKAHEAD,
+            SHARDS,
+            INGEST,
             DISTRIBUTION)
         .check(MAIN);
   }
@@ -74,6 +78,8 @@ class ModuleRulesTest {
     mayUse(TABLE_ICEBERG, FILEIO_SPI);
     mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(BATCH);
+    mayUse(SHARDS, PLANNER_API, BATCH);
+    mayUse(INGEST, SHARDS, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(LOOKAHEAD, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(MANIFEST_SORT, TABLE_ICEBERG, BATCH);
   }
@@ -82,7 +88,7 @@ class ModuleRulesTest {
   void onlyAFeaturesAdapterKnowsIceberg() {
     noClasses()
         .that()
-        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD)
+        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD, SHARDS)
         .and()
         .resideOutsideOfPackage("..iceberg..")
         .should()

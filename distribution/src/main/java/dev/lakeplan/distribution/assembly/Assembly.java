@@ -9,6 +9,7 @@ import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.rest.RestModule;
 import dev.lakeplan.iceberg.WarehouseModule;
+import dev.lakeplan.ingest.IngestModule;
 import dev.lakeplan.lookahead.iceberg.LookaheadModule;
 import dev.lakeplan.manifestsort.ManifestSortModule;
 import dev.lakeplan.planner.core.PlannerModule;
@@ -36,6 +37,7 @@ public final class Assembly implements Closeable {
             new PlannerModule(),
             new ManifestSortModule(),
             new LookaheadModule(),
+            new IngestModule(),
             new RestModule(),
             binder -> binder.bindListener(Matchers.any(), new Tracker()));
   }

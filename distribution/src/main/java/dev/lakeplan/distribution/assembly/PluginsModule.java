@@ -1,9 +1,14 @@
 package dev.lakeplan.distribution.assembly;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
 import com.google.inject.TypeLiteral;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.shards.ShardSchemes;
+import dev.lakeplan.shards.iceberg.ShardedFiles;
+import dev.lakeplan.shards.spi.ShardScheme;
 import java.util.List;
 
 /** Binds what the plugins provide. */
@@ -19,5 +24,17 @@ final class PluginsModule extends AbstractModule {
     bind(Plugins.class).toInstance(plugins);
     bind(new TypeLiteral<List<ManifestSortOrder>>() {})
         .toInstance(plugins.services(ManifestSortOrder.class));
+  }
+
+  @Provides
+  @Singleton
+  ShardSchemes schemes() {
+    return new ShardSchemes(plugins.services(ShardScheme.class));
+  }
+
+  @Provides
+  @Singleton
+  ShardedFiles shards(ShardSchemes schemes) {
+    return new ShardedFiles(schemes);
   }
 }

@@ -1,12 +1,14 @@
 package dev.lakeplan.distribution.assembly;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
 import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.core.PlannerConfig;
+import dev.lakeplan.shards.iceberg.ShardedFiles;
 
 /** Binds each part of the settings by its own type, so that a class asks only for its part. */
 final class SettingsModule extends AbstractModule {
@@ -19,9 +21,13 @@ final class SettingsModule extends AbstractModule {
   @Override
   protected void configure() {
     bind(WarehouseConfig.class).toInstance(settings.warehouse());
-    bind(PlannerConfig.class).toInstance(settings.planner());
     bind(ServerConfig.class).toInstance(settings.server());
     bind(Workspace.class).toInstance(settings.workspace());
     bind(Secrets.class).toInstance(settings.secrets());
+  }
+
+  @Provides
+  PlannerConfig planner(ShardedFiles shards) {
+    return settings.planner().withShardPruner(shards);
   }
 }

@@ -50,6 +50,7 @@ public final class Cli {
             .addSubcommand(new InspectCommand(session))
             .addSubcommand(new CompactManifestsCommand(session))
             .addSubcommand(new TailCommand(session))
+            .addSubcommand(new IngestCommand(session))
             .addSubcommand(new PluginsCommand(session))
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)

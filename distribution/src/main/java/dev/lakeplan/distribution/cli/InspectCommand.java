@@ -2,9 +2,7 @@ package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.rest.ReportJson;
-import dev.lakeplan.manifestsort.Inspection;
-import dev.lakeplan.manifestsort.ManifestCompactor;
-import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
+import dev.lakeplan.distribution.rest.TableInspection;
 import java.io.IOException;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -25,18 +23,18 @@ final class InspectCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    Inspection inspection;
+    TableInspection inspection;
     try (Assembly assembly = session.open(table);
         ProgressLine progress = session.progress()) {
       inspection =
-          assembly
-              .get(ManifestCompactor.class)
-              .inspect(IcebergManifests.of(table.latestFrom(assembly).get()), progress);
+          assembly.get(TableInspection.Maker.class).of(table.latestFrom(assembly).get(), progress);
     }
     session.print(
         table.json
             ? ReportJson.line(inspection)
-            : new InspectionText(inspection, table.warehouse.asArguments()).toString());
+            : new InspectionText(
+                    inspection.manifests(), inspection.coreSets(), table.warehouse.asArguments())
+                .toString());
     return ExitCode.OK;
   }
 }

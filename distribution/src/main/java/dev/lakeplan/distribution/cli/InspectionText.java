@@ -3,6 +3,9 @@ package dev.lakeplan.distribution.cli;
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.manifestsort.Inspection;
 import dev.lakeplan.manifestsort.PassReport;
+import dev.lakeplan.shards.iceberg.ShardedFiles;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
 
@@ -11,7 +14,8 @@ import java.util.stream.Collectors;
  *
  * @param arguments what a suggested command needs to reach the same warehouse
  */
-record InspectionText(Inspection inspection, String arguments) {
+record InspectionText(
+    Inspection inspection, List<ShardedFiles.CoreSetState> coreSets, String arguments) {
   private static final int MAX_ROWS = 16;
   private static final int WIDTH = 40;
 
@@ -19,6 +23,7 @@ record InspectionText(Inspection inspection, String arguments) {
   public String toString() {
     return summary()
         + inspection.axes().stream().map(InspectionText::picture).collect(Collectors.joining())
+        + shards()
         + advice();
   }
 
@@ -68,6 +73,35 @@ record InspectionText(Inspection inspection, String arguments) {
         + "A query for one %s opens %s of the data manifests.\n"
             .formatted(
                 axis.kind().name().toLowerCase(Locale.ROOT), Words.percent(axis.shareOpened()));
+  }
+
+  /** Every core set that lacks a shard, and the first few of the others. */
+  private String shards() {
+    if (coreSets.isEmpty()) {
+      return "";
+    }
+    long incomplete = coreSets.stream().filter(set -> !set.missingIds().isEmpty()).count();
+    StringBuilder text =
+        new StringBuilder(
+            "\n%s, %s\n"
+                .formatted(
+                    Words.count(coreSets.size(), "core set"),
+                    incomplete == 0
+                        ? "all complete"
+                        : "of which " + Words.number(incomplete) + " incomplete"));
+    coreSets.stream()
+        .sorted(Comparator.comparing(set -> set.missingIds().isEmpty()))
+        .limit(Math.max(MAX_ROWS, incomplete))
+        .forEach(
+            set ->
+                text.append(
+                    "  load %s  %s  %s%s\n"
+                        .formatted(
+                            set.load(),
+                            set.partition(),
+                            Words.count(set.numCorePartitions(), "shard"),
+                            set.missingIds().isEmpty() ? "" : ", missing " + set.missingIds())));
+    return text + (coreSets.size() > Math.max(MAX_ROWS, incomplete) ? "  ...\n" : "");
   }
 
   private static String printable(String value) {

@@ -44,6 +44,19 @@ final class Session {
     return new Assembly(settings, plugins());
   }
 
+  /**
+   * Opens the warehouse, and makes it if there is none. A dry run gets an empty one in memory
+   * instead.
+   */
+  Assembly openOrCreate(TableOptions table, boolean dryRun) {
+    Settings settings = loadSettings(table.warehouse, new Flags());
+    return new Assembly(
+        dryRun && Tables.isMissing(settings.warehouse())
+            ? settings.withCatalogInMemory()
+            : settings,
+        plugins());
+  }
+
   void print(String text) throws IOException {
     out.write(text.getBytes(UTF_8));
     out.flush();

@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.rest.Names;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.HadoopLayout;
@@ -51,11 +52,21 @@ final class TableOptions {
 
   /** The table, as a handle that can commit. */
   Table loadFrom(Assembly assembly) {
+    requireName();
+    Warehouse catalog = assembly.get(Warehouse.class);
+    return catalog.tables().loadTable(Tables.identify(catalog, name));
+  }
+
+  /** The name of a table that need not exist yet. */
+  TableIdentifier newIdentifier() {
+    requireName();
+    return Usage.parse("TABLE", name, Names::parseNew);
+  }
+
+  private void requireName() {
     if (location().isPresent()) {
       throw new InvalidOptionsException(
           "This command needs a table of the catalog, by its name, and not the location " + name);
     }
-    Warehouse catalog = assembly.get(Warehouse.class);
-    return catalog.tables().loadTable(Tables.identify(catalog, name));
   }
 }

@@ -22,15 +22,19 @@ final class Tables {
 
   /** Opening a warehouse creates its catalog, which a command that only reads must not do. */
   static void checkWarehouseExists(WarehouseConfig config) {
-    boolean embedded =
-        config.location().isLocal()
-            && !config.catalogProperties().containsKey(CatalogProperties.URI);
-    if (embedded && !Files.isDirectory(Path.of(config.stateDirectory().path()))) {
+    if (isMissing(config)) {
       throw new NotFoundException(
           "%s is not a Lakeplan warehouse. Name one with --warehouse, or make one with"
               + " 'lakeplan serve --demo'",
           config.location().path());
     }
+  }
+
+  static boolean isMissing(WarehouseConfig config) {
+    boolean embedded =
+        config.location().isLocal()
+            && !config.catalogProperties().containsKey(CatalogProperties.URI);
+    return embedded && !Files.isDirectory(Path.of(config.stateDirectory().path()));
   }
 
   /** The table with this dotted name. */

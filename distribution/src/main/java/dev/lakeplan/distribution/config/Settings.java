@@ -7,6 +7,7 @@ import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.core.PlannerConfig;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -70,6 +71,17 @@ public record Settings(
         ? new Settings(
             warehouse, planner.withCacheDirectory(userIndex(environment)), server, workspace)
         : this;
+  }
+
+  /** The same, with an empty catalog that leaves nothing on disk. */
+  public Settings withCatalogInMemory() {
+    Map<String, String> properties = new HashMap<>(warehouse.catalogProperties());
+    properties.putAll(Map.of("uri", "jdbc:sqlite::memory:", "clients", "1"));
+    return new Settings(
+        new WarehouseConfig(warehouse.location(), warehouse.allowedLocations(), properties),
+        planner,
+        server,
+        workspace);
   }
 
   private static Path defaultIndex(WarehouseConfig warehouse, Map<String, String> environment) {

@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.plugin;
 
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.shards.spi.ShardScheme;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -19,7 +20,9 @@ record Extension<T>(
       List.of(
           new Extension<>(FileIOProvider.class, "storage", "scheme", FileIOProvider::schemes),
           new Extension<>(
-              ManifestSortOrder.class, "orders", "manifest order", order -> List.of(order.name())));
+              ManifestSortOrder.class, "orders", "manifest order", order -> List.of(order.name())),
+          new Extension<>(
+              ShardScheme.class, "shards", "shard scheme", scheme -> List.of(scheme.name())));
 
   static List<Object> servicesIn(ClassLoader loader) {
     List<Object> services = new ArrayList<>();

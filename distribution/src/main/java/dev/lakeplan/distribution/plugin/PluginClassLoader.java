@@ -17,6 +17,7 @@ final class PluginClassLoader extends URLClassLoader {
           "dev.lakeplan.planner",
           "dev.lakeplan.batch",
           "dev.lakeplan.manifestsort.spi",
+          "dev.lakeplan.shards.spi",
           "com.fasterxml.jackson.annotation");
 
   private static final ClassLoader HOST = PluginClassLoader.class.getClassLoader();

@@ -9,10 +9,10 @@ import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
-import dev.lakeplan.manifestsort.spi.ManifestTable;
 import java.util.List;
 import java.util.concurrent.Semaphore;
 import java.util.function.Function;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /**
@@ -24,9 +24,12 @@ final class ManifestRoutes {
 
   private final Warehouse warehouse;
   private final ManifestCompactor compactor;
+  private final TableInspection.Maker inspections;
   private final Semaphore turn = new Semaphore(1);
 
-  ManifestRoutes(Warehouse warehouse, ManifestCompactor compactor) {
+  ManifestRoutes(
+      Warehouse warehouse, ManifestCompactor compactor, TableInspection.Maker inspections) {
+    this.inspections = inspections;
     this.warehouse = warehouse;
     this.compactor = compactor;
   }
@@ -39,15 +42,15 @@ final class ManifestRoutes {
 
   private Reply compact(Call call) {
     PassRequest request = ReportJson.read(call, PassArguments.class).toRequest();
-    return inTurn(call, table -> compactor.run(table, request));
+    return inTurn(call, table -> compactor.run(IcebergManifests.of(table), request));
   }
 
   private Reply inspect(Call call) {
-    return inTurn(call, table -> compactor.inspect(table, Progress.NONE));
+    return inTurn(call, table -> inspections.of(table, Progress.NONE));
   }
 
-  private Reply inTurn(Call call, Function<ManifestTable, Object> work) {
-    ManifestTable table = IcebergManifests.of(warehouse.tables().loadTable(Names.table(call)));
+  private Reply inTurn(Call call, Function<Table, Object> work) {
+    Table table = warehouse.tables().loadTable(Names.table(call));
     if (!turn.tryAcquire()) {
       throw new ServiceUnavailableException(
           "The server is inspecting or rewriting manifests already. Try again");

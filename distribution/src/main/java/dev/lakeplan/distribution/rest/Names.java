@@ -20,7 +20,7 @@ import org.apache.iceberg.exceptions.NoSuchViewException;
  * <p>The JDBC catalog stores a namespace as its levels joined by dots, so {@code ["a.b"]} would be
  * a second name for {@code ["a", "b"]}. A level with a dot cannot be created, and is never found.
  */
-final class Names {
+public final class Names {
   private static final String SEPARATOR = "\u001f";
   private static final Pattern DOT_SEGMENT = Pattern.compile("(^|/)\\.\\.?(/|$)");
 
@@ -68,6 +68,20 @@ final class Names {
     existing(identifier.namespace());
     checkPart(identifier.name());
     return identifier;
+  }
+
+  /**
+   * Reads the dotted name of a table that may be about to be made.
+   *
+   * @throws IllegalArgumentException if the catalog cannot hold it
+   */
+  public static TableIdentifier parseNew(String dotted) {
+    try {
+      Arrays.stream(dotted.split("\\.", -1)).forEach(Names::checkPart);
+      return TableIdentifier.parse(dotted);
+    } catch (BadRequestException | ForbiddenException e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
   }
 
   static void checkNew(Namespace namespace) {

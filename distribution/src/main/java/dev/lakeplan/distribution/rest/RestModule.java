@@ -13,11 +13,18 @@ import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.planner.ScanPlanner;
+import dev.lakeplan.shards.iceberg.ShardedFiles;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Provides the {@link HttpServer} and its {@link RouteTable}. */
 public final class RestModule extends AbstractModule {
+  @Provides
+  TableInspection.Maker inspections(
+      ManifestCompactor compactor, ShardedFiles shards, ScanPlanner planner) {
+    return new TableInspection.Maker(compactor, shards, planner);
+  }
+
   @Provides
   @Singleton
   RouteTable routes(
@@ -26,7 +33,8 @@ public final class RestModule extends AbstractModule {
       ScanPlanner planner,
       ServerConfig config,
       ManifestCompactor compactor,
-      IcebergLogs logs) {
+      IcebergLogs logs,
+      TableInspection.Maker inspections) {
     LocationRules locations = new LocationRules(warehouse, warehouseConfig.location());
     List<Route> routes = new ArrayList<>();
     routes.addAll(new PlanningRoutes(warehouse, planner, config).routes());
@@ -34,7 +42,7 @@ public final class RestModule extends AbstractModule {
     routes.addAll(new ViewRoutes(warehouse, locations).routes());
     routes.addAll(new NamespaceRoutes(warehouse.namespaces()).routes());
     routes.addAll(new ServiceRoutes(routes).routes());
-    routes.addAll(new ManifestRoutes(warehouse, compactor).routes());
+    routes.addAll(new ManifestRoutes(warehouse, compactor, inspections).routes());
     routes.addAll(new TailRoutes(warehouse, logs).routes());
     return new RouteTable(routes);
   }

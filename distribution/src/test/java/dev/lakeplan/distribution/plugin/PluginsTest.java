@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.plugin;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.annotation.JsonTypeName;
 import dev.lakeplan.distribution.testing.PluginJars;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.FileIOProvider;
@@ -10,6 +11,11 @@ import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.RoutingFileIO;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.shards.ShardSchemes;
+import dev.lakeplan.shards.spi.BucketNumberedShardSpec;
+import dev.lakeplan.shards.spi.BuildingShardSpec;
+import dev.lakeplan.shards.spi.ShardScheme;
+import dev.lakeplan.shards.spi.ShardSpec;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -123,6 +129,49 @@ class PluginsTest {
     assertThat(Plugins.in(folder).services(ManifestSortOrder.class))
         .extracting(ManifestSortOrder::name)
         .contains("bucket-first", "buckets-only");
+  }
+
+  @Test
+  void aPluginsOwnShardSpecsRoundTrip() throws IOException {
+    Path sources =
+        Files.createDirectories(folder.resolve(".scheme/META-INF/services"))
+            .getParent()
+            .getParent();
+    Files.writeString(sources.resolve("META-INF/services/" + ShardScheme.class.getName()), "S");
+    Files.writeString(
+        sources.resolve("S.java"),
+        """
+        import dev.lakeplan.shards.spi.*; import java.util.*; import java.util.function.*;
+        import com.fasterxml.jackson.annotation.*; public class S implements ShardScheme {
+          @JsonTypeName("b") public record B(int bucketId) implements BucketNumberedShardSpec {
+            public BuildingShardSpec convert(int id) { return new U(bucketId, id); } }
+          @JsonTypeName("u") public record U(int bucketId, int id) implements BuildingShardSpec {
+            public ShardSpec convert(int count) { return new F(id, count); } }
+          @JsonTypeName("f") public record F(int partitionNum, int numCorePartitions) implements ShardSpec {
+            public List<String> domainDimensions() { return List.of(); }
+            public boolean possibleInDomain(Map<String, Domain> domains) { return true; } }
+          public String name() { return "one"; }
+          public List<Class<?>> specTypes() { return List.of(B.class, U.class, F.class); }
+          public boolean needsQuantiles() { return false; }
+          public List<BucketNumberedShardSpec> layOut(List<String> d, int n, List<List<String>> q) { return List.of(new B(0)); }
+          public ToIntFunction<List<String>> router(List<BucketNumberedShardSpec> b, Function<List<String>, byte[]> k) { return key -> 0; }
+        }
+        """);
+    PluginJars.build(
+        folder.resolve("mine/scheme.jar"),
+        List.of(sources),
+        PluginJars.jarOf(ShardScheme.class),
+        PluginJars.jarOf(JsonTypeName.class));
+    ShardSchemes schemes = new ShardSchemes(Plugins.in(folder).services(ShardScheme.class));
+    BucketNumberedShardSpec bucket = schemes.named("one").layOut(List.of(), 1, List.of()).get(0);
+    assertThat(schemes.fromJson(schemes.toJson(bucket), BucketNumberedShardSpec.class))
+        .isEqualTo(bucket);
+    assertThat(schemes.fromJson(schemes.toJson(bucket.convert(1)), BuildingShardSpec.class))
+        .isEqualTo(bucket.convert(1));
+    assertThat(
+            schemes.fromJson(
+                "{\"type\":\"f\",\"partitionNum\":1,\"numCorePartitions\":2}", ShardSpec.class))
+        .isEqualTo(bucket.convert(1).convert(2));
   }
 
   @Test

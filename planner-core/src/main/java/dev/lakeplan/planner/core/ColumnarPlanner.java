@@ -6,6 +6,7 @@ import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.planner.TaskPage;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.core.internal.scan.PlanIds;
@@ -29,34 +30,36 @@ import org.apache.iceberg.Table;
  */
 public final class ColumnarPlanner implements ScanPlanner {
   private final ManifestIndex index;
+  private final ShardPruner shards;
   private final int batchSize;
 
   /** Makes a planner. It reads each table's files through that table's own {@code FileIO}. */
   public ColumnarPlanner(PlannerConfig config) {
     this.index =
         new ManifestIndex(config.memoryBytes(), config.cacheDirectory(), config.cacheBytes());
+    this.shards = config.shardPruner();
     this.batchSize = config.batchSize();
   }
 
   @Override
   public ScanPlan plan(Table table, ScanRequest request) {
-    return new Planning(index, Scan.of(table, request)).plan(batchSize);
+    return new Planning(index, shards, Scan.of(table, request)).plan(batchSize);
   }
 
   @Override
   public TaskPage fetch(Table table, PlanTask task, Client client) {
     Tokens.Decoded token = Tokens.decode(task, table, client);
-    return new Planning(index, token.scan()).fetch(token.ranges());
+    return new Planning(index, shards, token.scan()).fetch(token.ranges());
   }
 
   @Override
   public ScanPlan replay(Table table, String planId, Client client) {
-    return new Planning(index, PlanIds.decode(planId, table, client)).plan(batchSize);
+    return new Planning(index, shards, PlanIds.decode(planId, table, client)).plan(batchSize);
   }
 
   @Override
   public PruningReport explain(Table table, ScanRequest request) {
-    return PruningFunnel.of(index, Scan.of(table, request));
+    return PruningFunnel.of(index, shards, Scan.of(table, request));
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.lakeplan.planner.core;
 
+import dev.lakeplan.planner.ShardPruner;
 import java.nio.file.Path;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -12,9 +13,15 @@ public final class PlannerConfig {
   private final long memoryBytes;
   private final @Nullable Path cacheDirectory;
   private final long cacheBytes;
+  private final ShardPruner shardPruner;
 
   private PlannerConfig(
-      int batchSize, long memoryBytes, @Nullable Path cacheDirectory, long cacheBytes) {
+      int batchSize,
+      long memoryBytes,
+      @Nullable Path cacheDirectory,
+      long cacheBytes,
+      ShardPruner shardPruner) {
+    this.shardPruner = shardPruner;
     if (batchSize < 1 || batchSize > MAX_BATCH_SIZE) {
       throw new IllegalArgumentException(
           "The batch size must be from 1 to " + MAX_BATCH_SIZE + ", not " + batchSize);
@@ -31,27 +38,37 @@ public final class PlannerConfig {
 
   /** Batches of 1,000 tasks, and an index in 40% of the heap with nothing on disk. */
   public static PlannerConfig defaults() {
-    return new PlannerConfig(1_000, Runtime.getRuntime().maxMemory() / 5 * 2, null, 10L << 30);
+    return new PlannerConfig(
+        1_000, Runtime.getRuntime().maxMemory() / 5 * 2, null, 10L << 30, ShardPruner.NONE);
   }
 
   /** Sets the most tasks in a batch, from 1 to 100,000. */
   public PlannerConfig withBatchSize(int tasks) {
-    return new PlannerConfig(tasks, memoryBytes, cacheDirectory, cacheBytes);
+    return new PlannerConfig(tasks, memoryBytes, cacheDirectory, cacheBytes, shardPruner);
   }
 
   /** Sets how much heap the index may keep between requests. */
   public PlannerConfig withMemoryBytes(long bytes) {
-    return new PlannerConfig(batchSize, bytes, cacheDirectory, cacheBytes);
+    return new PlannerConfig(batchSize, bytes, cacheDirectory, cacheBytes, shardPruner);
   }
 
   /** Keeps the index in a folder too. Processes may share it, and it is always safe to delete. */
   public PlannerConfig withCacheDirectory(Path folder) {
-    return new PlannerConfig(batchSize, memoryBytes, folder, cacheBytes);
+    return new PlannerConfig(batchSize, memoryBytes, folder, cacheBytes, shardPruner);
   }
 
   /** Sets how much the index may take in its folder. The default is 10 GiB. */
   public PlannerConfig withCacheBytes(long bytes) {
-    return new PlannerConfig(batchSize, memoryBytes, cacheDirectory, bytes);
+    return new PlannerConfig(batchSize, memoryBytes, cacheDirectory, bytes, shardPruner);
+  }
+
+  /** Also leaves out the files that a hook rules out by their names. */
+  public PlannerConfig withShardPruner(ShardPruner hook) {
+    return new PlannerConfig(batchSize, memoryBytes, cacheDirectory, cacheBytes, hook);
+  }
+
+  ShardPruner shardPruner() {
+    return shardPruner;
   }
 
   /** The most tasks in a batch. */

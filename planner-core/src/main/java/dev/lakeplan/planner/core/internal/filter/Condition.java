@@ -97,15 +97,25 @@ public sealed interface Condition permits Condition.Constant, Condition.Junction
 
   /** The condition as an unbound Iceberg expression, balanced so that visitors recurse little. */
   default Expression toExpression() {
+    return toExpression(Leaf::unbound);
+  }
+
+  /** The condition as a bound expression, in which a leaf whose literal is ambiguous is true. */
+  default Expression toSureExpression() {
+    return toExpression(leaf -> leaf.hasTwoReadings() ? Expressions.alwaysTrue() : leaf.bound());
+  }
+
+  private Expression toExpression(Function<Leaf, Expression> leaves) {
     if (this instanceof Junction junction) {
       List<Condition> parts = junction.parts();
-      Expression left = join(junction.all(), parts.subList(0, parts.size() / 2)).toExpression();
+      Expression left =
+          join(junction.all(), parts.subList(0, parts.size() / 2)).toExpression(leaves);
       Expression right =
-          join(junction.all(), parts.subList(parts.size() / 2, parts.size())).toExpression();
+          join(junction.all(), parts.subList(parts.size() / 2, parts.size())).toExpression(leaves);
       return junction.all() ? Expressions.and(left, right) : Expressions.or(left, right);
     }
     if (this instanceof Leaf leaf) {
-      return leaf.unbound();
+      return leaves.apply(leaf);
     }
     return this == Constant.TRUE ? Expressions.alwaysTrue() : Expressions.alwaysFalse();
   }

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lakeplan.iceberg.internal.ListedManifest;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.ScanPlan;
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
@@ -32,10 +33,10 @@ public final class Planning {
   private final List<Manifest> deleteManifests;
 
   /** Reads the scan's manifest list. */
-  public Planning(ManifestIndex index, Scan scan) {
+  public Planning(ManifestIndex index, ShardPruner shards, Scan scan) {
     this.index = index;
     this.scan = scan;
-    this.selection = new Selection(scan);
+    this.selection = new Selection(scan, shards);
     ManifestList manifests = new ScanManifests(index, scan).all();
     this.pruning = new ListPruning(index.heap(), scan, selection);
     this.data = manifests.data();

@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.scan;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.PruningReport.Amount;
 import dev.lakeplan.planner.PruningReport.Stage;
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.index.FileRow;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
@@ -20,15 +21,16 @@ public final class PruningFunnel {
           "manifest partition ranges",
           "manifest column ranges",
           "file partition values",
-          "file column statistics");
+          "file column statistics",
+          "shard specs");
 
   private static final Amount NOTHING = new Amount(0, 0, 0);
 
   private PruningFunnel() {}
 
   /** Explains a scan. */
-  public static PruningReport of(ManifestIndex index, Scan scan) {
-    Selection selection = new Selection(scan);
+  public static PruningReport of(ManifestIndex index, ShardPruner shards, Scan scan) {
+    Selection selection = new Selection(scan, shards);
     List<Amount> left = new ArrayList<>(Collections.nCopies(STAGES.size() + 1, NOTHING));
     index
         .map(
@@ -40,7 +42,7 @@ public final class PruningFunnel {
                 IntStream.range(0, amounts.size())
                     .forEach(i -> left.set(i, plus(left.get(i), 1, amounts.get(i)))));
     List<Stage> stages =
-        IntStream.range(0, STAGES.size())
+        IntStream.range(0, STAGES.size() - (selection.prunesShards() ? 0 : 1))
             .mapToObj(i -> new Stage(STAGES.get(i), plus(left.get(i), -1, left.get(i + 1))))
             .toList();
     return new PruningReport(left.get(0), stages, left.get(STAGES.size()));
@@ -58,7 +60,9 @@ public final class PruningFunnel {
     selection.narrowByPartition(manifest, entries);
     Amount byPartition = weigh(manifest, entries);
     selection.narrowByStats(manifest, entries);
-    return List.of(all, all, all, byPartition, weigh(manifest, entries));
+    Amount byStats = weigh(manifest, entries);
+    selection.narrowByShard(manifest, entries);
+    return List.of(all, all, all, byPartition, byStats, weigh(manifest, entries));
   }
 
   private static Amount weigh(IndexedManifest manifest, long[] entries) {

@@ -1,23 +1,33 @@
 package dev.lakeplan.planner.core.internal.scan;
 
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.filter.Condition;
 import dev.lakeplan.planner.core.internal.filter.PartitionMatches;
 import dev.lakeplan.planner.core.internal.filter.SpecFilter;
 import dev.lakeplan.planner.core.internal.filter.StatsPruning;
 import dev.lakeplan.planner.core.internal.index.Entries;
+import dev.lakeplan.planner.core.internal.index.FileRow;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 
 /** Selects a scan's entries, in stages from cheapest to dearest. It is safe for concurrent use. */
 public final class Selection {
   private final Scan scan;
   private final Map<Integer, SpecFilter> bySpec = new ConcurrentHashMap<>();
 
-  Selection(Scan scan) {
+  private final Optional<Predicate<String>> byShard;
+
+  Selection(Scan scan, ShardPruner shards) {
     this.scan = scan;
+    this.byShard =
+        Optional.ofNullable(scan.filter())
+            .flatMap(
+                filter -> shards.forScan(scan.table().properties(), filter.toSureExpression()));
   }
 
   /** The filter as it applies to a manifest's partitions. */
@@ -54,6 +64,7 @@ public final class Selection {
   long[] narrow(IndexedManifest manifest, long[] entries) {
     narrowByPartition(manifest, entries);
     narrowByStats(manifest, entries);
+    narrowByShard(manifest, entries);
     return entries;
   }
 
@@ -90,6 +101,17 @@ public final class Selection {
     long[] possible = partitionsOf(manifest).possible();
     Entries entries = manifest.entries();
     Bits.retain(rows, entry -> Bits.get(possible, entries.partition(entry)));
+  }
+
+  boolean prunesShards() {
+    return byShard.isPresent();
+  }
+
+  void narrowByShard(IndexedManifest manifest, long[] rows) {
+    if (byShard.isPresent()) {
+      FileRow row = new FileRow();
+      Bits.retain(rows, entry -> byShard.get().test(manifest.file(entry, row).path()));
+    }
   }
 
   void narrowByStats(IndexedManifest manifest, long[] rows) {

@@ -1,0 +1,91 @@
+package dev.lakeplan.distribution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeplan.distribution.testing.ServerProcess;
+import dev.lakeplan.iceberg.Warehouse;
+import java.io.File;
+import java.io.IOException;
+import java.io.Writer;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class IngestIT {
+  private static final int HEAP_MIB = 64;
+
+  @TempDir private Path folder;
+
+  private Path input(int rows, int padding) throws IOException {
+    Path file = folder.resolve(rows + ".csv");
+    String pad = "x".repeat(padding);
+    try (Writer out = Files.newBufferedWriter(file)) {
+      out.write("id,note\n");
+      for (int id = 0; id < rows; id++) {
+        out.write(id + "," + pad + id % 100 + "\n");
+      }
+    }
+    return file;
+  }
+
+  private ProcessBuilder ingest(Path file, int buckets) {
+    return ServerProcess.lakeplan(
+            List.of("-Xmx" + HEAP_MIB + "m"),
+            "ingest",
+            "db.t",
+            file.toString(),
+            "--shard-by",
+            "hash:id",
+            "--buckets",
+            "" + buckets,
+            "--warehouse",
+            folder.resolve("warehouse").toString(),
+            "--spill-dir",
+            folder.resolve("spill").toString())
+        .redirectErrorStream(true);
+  }
+
+  private static String output(ProcessBuilder command) throws Exception {
+    Process process = command.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+
+  @Test
+  void inputTenTimesTheHeapLoadsIntoTenThousandBuckets() throws Exception {
+    Path file = input(700_000, 1_000);
+    assertThat(Files.size(file)).isGreaterThan(10L * HEAP_MIB << 20);
+    assertThat(output(ingest(file, 10_000)))
+        .contains("Loaded 700,000 rows", "as 10,000 shards", "Writing [#");
+    String warehouse = folder.resolve("warehouse").toString();
+    assertThat(
+            output(
+                ServerProcess.lakeplan(
+                    List.of(), "plan", "db.t", "--where", "id = 350000", "--warehouse", warehouse)))
+        .contains("\n1 file, ");
+    assertThat(
+            output(ServerProcess.lakeplan(List.of(), "inspect", "db.t", "--warehouse", warehouse)))
+        .contains("1 core set, all complete");
+  }
+
+  @Test
+  void aKilledLoadLeavesTheTableAsItWas() throws Exception {
+    output(ingest(input(10, 1), 1));
+    File data = folder.resolve("warehouse/db/t/data").toFile();
+    Process load = ingest(input(100_000, 1), 5_000).start();
+    while (load.isAlive() && data.list().length < 20) {
+      Thread.onSpinWait();
+    }
+    assertThat(load.destroyForcibly().waitFor()).isEqualTo(137);
+    try (Warehouse warehouse = Warehouse.open(folder.resolve("warehouse"))) {
+      assertThat(warehouse.current(TableIdentifier.of("db", "t")).snapshots())
+          .singleElement()
+          .matches(only -> only.summary().get("total-records").equals("10"));
+    }
+  }
+}

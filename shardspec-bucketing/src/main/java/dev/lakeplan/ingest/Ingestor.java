@@ -1,0 +1,114 @@
+package dev.lakeplan.ingest;
+
+import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.batch.Progress;
+import dev.lakeplan.batch.ThreadRunner;
+import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.MissingFileException;
+import dev.lakeplan.ingest.input.BadInputException;
+import dev.lakeplan.ingest.input.internal.Inputs;
+import dev.lakeplan.shards.ShardSchemes;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.security.SecureRandom;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Catalog;
+
+/**
+ * Loads CSV, JSON Lines and Parquet files into an Iceberg table, in one commit.
+ *
+ * <pre>{@code
+ * new Ingestor(catalog, storage).run(IngestRequest.of(table, files).withShardBy("hash:user").withBuckets(16), Progress.NONE);
+ * }</pre>
+ */
+public final class Ingestor {
+  private final Catalog catalog;
+  private final FileIO storage;
+  private final ShardSchemes schemes;
+  private final Workspace workspace;
+
+  /**
+   * An ingestor with the schemes on the class path, and the default workspace.
+   *
+   * @param storage reaches the input files and the local disk. The caller closes it.
+   */
+  public Ingestor(Catalog catalog, FileIO storage) {
+    this(catalog, storage, new ShardSchemes(), Workspace.defaults());
+  }
+
+  /** An ingestor with these schemes. Each load may use the whole workspace. */
+  public Ingestor(Catalog catalog, FileIO storage, ShardSchemes schemes, Workspace workspace) {
+    this.catalog = catalog;
+    this.storage = storage;
+    this.schemes = schemes;
+    this.workspace = workspace;
+  }
+
+  /**
+   * Runs a load on threads. If it fails, the table is as it was, unless the failure is Iceberg's
+   * {@code CommitStateUnknownException}.
+   *
+   * @throws InvalidOptionsException before anything is written
+   * @throws BadInputException for a file that is ambiguous, or a bad row unless rejects are kept
+   */
+  public IngestReport run(IngestRequest request, Progress progress) {
+    request.checkWhole();
+    Optional.ofNullable(request.scheme).ifPresent(schemes::named);
+    List<LoadPlan.Input> inputs = request.files.stream().map(this::input).toList();
+    long total = inputs.stream().mapToLong(LoadPlan.Input::bytes).sum();
+    AtomicLong inferred = new AtomicLong();
+    Destination destination =
+        new Destination(
+            catalog,
+            request,
+            () ->
+                new Inputs(storage, request.input)
+                    .infer(
+                        request.files,
+                        bytes ->
+                            progress.report(
+                                "Inferring the schema", inferred.addAndGet(bytes), total)));
+    Table table = destination.table();
+    String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    LoadPlan plan =
+        new LoadPlan(
+            id,
+            SchemaParser.toJson(table.schema()),
+            PartitionSpecParser.toJson(table.spec()),
+            table.location(),
+            table.properties(),
+            inputs,
+            request.input.toMap(),
+            request.rejects != null,
+            request.scheme,
+            destination.shardColumns(),
+            request.dryRun
+                ? null
+                : Location.of(workspace.spillFolder().resolve("lakeplan-load-" + id)).toString());
+    return new Supervisor(
+            new Load(plan, storage, schemes),
+            request,
+            destination,
+            new ThreadRunner(workspace),
+            progress)
+        .run();
+  }
+
+  private LoadPlan.Input input(Location file) {
+    try {
+      return new LoadPlan.Input(
+          file.toString(),
+          storage.stat(file).orElseThrow(() -> new MissingFileException(file, null)).size());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+}

@@ -1,0 +1,140 @@
+package dev.lakeplan.ingest;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.batch.SortKeys;
+import dev.lakeplan.batch.SubTask;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.ByteSink;
+import dev.lakeplan.iceberg.internal.RowCodec;
+import dev.lakeplan.ingest.input.BadInputException;
+import dev.lakeplan.ingest.input.BadRow;
+import dev.lakeplan.ingest.input.InputOptions;
+import dev.lakeplan.ingest.input.internal.Inputs;
+import dev.lakeplan.shards.ShardSchemes;
+import dev.lakeplan.shards.iceberg.internal.KeyText;
+import dev.lakeplan.shards.spi.ShardScheme;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import org.apache.iceberg.Accessor;
+import org.apache.iceberg.LocationProviders;
+import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
+
+/** A load's plan, with the means to carry it out. */
+final class Load {
+  final LoadPlan plan;
+  final FileIO storage;
+  final ShardSchemes schemes;
+  final Schema schema;
+  final PartitionSpec spec;
+  final RowCodec rows;
+
+  private final RowCodec partitions;
+  private final List<Accessor<StructLike>> dimensions;
+  private final List<KeyText> texts;
+
+  /** Takes a row, and its partition as text that equals no other's. */
+  interface RowSink {
+    void accept(String partition, StructLike row);
+  }
+
+  Load(LoadPlan plan, FileIO storage, ShardSchemes schemes) {
+    this.plan = plan;
+    this.storage = storage;
+    this.schemes = schemes;
+    this.schema = SchemaParser.fromJson(plan.schemaJson());
+    this.spec = PartitionSpecParser.fromJson(schema, plan.specJson());
+    this.rows = new RowCodec(schema.asStruct());
+    this.partitions = new RowCodec(spec.partitionType());
+    this.dimensions =
+        plan.columns().values().stream()
+            .map(column -> schema.accessorForField(column.id()))
+            .toList();
+    this.texts =
+        plan.columns().values().stream()
+            .map(column -> new KeyText(schema.findType(column.id())))
+            .toList();
+  }
+
+  ShardScheme scheme() {
+    return schemes.named(requireNonNull(plan.scheme()));
+  }
+
+  /** Reads a sub-task's share of the files. Unless rejects are kept, a bad row stops it. */
+  void read(SubTask task, RowSink sink, Consumer<BadRow> rejects) {
+    Inputs inputs = new Inputs(storage, InputOptions.fromMap(plan.inputOptions()));
+    PartitionKey key = new PartitionKey(spec, schema);
+    ByteSink encoded = new ByteSink();
+    Map<ByteBuffer, String> names = new HashMap<>();
+    Consumer<StructLike> route =
+        row -> {
+          key.partition(row);
+          encoded.clear();
+          partitions.write(key, encoded);
+          String name = names.get(ByteBuffer.wrap(encoded.bytes(), 0, encoded.size()));
+          if (name == null) {
+            name = Base64.getEncoder().encodeToString(encoded.toArray());
+            names.put(ByteBuffer.wrap(encoded.toArray()), name);
+          }
+          sink.accept(name, row);
+        };
+    Consumer<BadRow> stop =
+        bad -> {
+          throw new BadInputException(bad);
+        };
+    for (LoadPlan.Input input : task.shareOf(plan.inputs(), LoadPlan.Input::bytes)) {
+      inputs.read(
+          Location.of(input.location()),
+          schema,
+          route,
+          plan.keepsRejects() ? rejects : stop,
+          task.advance());
+    }
+  }
+
+  StructLike partition(String name) {
+    byte[] bytes = Base64.getDecoder().decode(name);
+    return partitions.read(new AvroCursor().reset(bytes, 0, bytes.length));
+  }
+
+  String dataLocation(String partition, String fileName) {
+    LocationProvider locations =
+        LocationProviders.locationsFor(plan.tableLocation(), plan.tableProperties());
+    return spec.isPartitioned()
+        ? locations.newDataLocation(spec, partition(partition), fileName)
+        : locations.newDataLocation(fileName);
+  }
+
+  List<@Nullable String> keyOf(StructLike row) {
+    List<@Nullable String> key = new ArrayList<>(texts.size());
+    for (int i = 0; i < texts.size(); i++) {
+      key.add(texts.get(i).of(dimensions.get(i).get(row)));
+    }
+    return key;
+  }
+
+  byte[] sortKey(List<@Nullable String> key) {
+    byte[][] parts = new byte[key.size()][];
+    Arrays.setAll(parts, i -> texts.get(i).sortKey(key.get(i)));
+    return SortKeys.join(parts);
+  }
+
+  Location staged(String name) {
+    return Location.of(requireNonNull(plan.staging())).resolve(name);
+  }
+}

@@ -1,0 +1,219 @@
+package dev.lakeplan.ingest;
+
+import dev.lakeplan.batch.BatchJob;
+import dev.lakeplan.batch.BatchRunner;
+import dev.lakeplan.batch.Progress;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.FileStatus;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.PendingFile;
+import dev.lakeplan.fileio.WriteMode;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.OptionalLong;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.JsonUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Takes one load through its stages: lay out buckets, split rows, give ids, write, commit. */
+final class Supervisor {
+  private static final Logger LOG = LoggerFactory.getLogger(Supervisor.class);
+
+  private final Load load;
+  private final IngestRequest request;
+  private final Destination destination;
+  private final BatchRunner runner;
+  private final Progress progress;
+
+  Supervisor(
+      Load load,
+      IngestRequest request,
+      Destination destination,
+      BatchRunner runner,
+      Progress progress) {
+    this.load = load;
+    this.request = request;
+    this.destination = destination;
+    this.runner = runner;
+    this.progress = progress;
+  }
+
+  IngestReport run() {
+    try {
+      List<SplitJob.Report> split =
+          readInput("Reading", new SplitJob(load, layOut()), SplitJob.Report.class);
+      List<Output> outputs = Output.allocate(split);
+      long rejected = split.stream().mapToLong(SplitJob.Report::rejectedRows).sum();
+      if (request.dryRun) {
+        return report(outputs, rejected, 0, OptionalLong.empty());
+      }
+      gatherRejects(split.size());
+      return outputs.isEmpty() && !destination.isNew()
+          ? report(outputs, rejected, 0, OptionalLong.empty())
+          : publish(outputs, rejected);
+    } finally {
+      clearStaging();
+    }
+  }
+
+  private BucketLayouts layOut() {
+    if (request.scheme == null) {
+      return BucketLayouts.NONE;
+    }
+    if (request.buckets > 0 && !load.scheme().needsQuantiles()) {
+      return BucketLayouts.alike(load, request.buckets);
+    }
+    int accuracy =
+        request.buckets == 0 ? 2_000 : Math.max(400, Math.min(60_000, request.buckets * 20));
+    return BucketLayouts.from(
+        readInput("Sketching", new SketchJob(load, accuracy), SketchJob.Report.class),
+        load,
+        request);
+  }
+
+  private <T> List<T> readInput(String stage, BatchJob job, Class<T> report) {
+    return runStage(
+        stage,
+        job,
+        load.plan.inputs().size(),
+        load.plan.inputs().stream().mapToLong(LoadPlan.Input::bytes).sum(),
+        report);
+  }
+
+  private <T> List<T> runStage(String stage, BatchJob job, int items, long total, Class<T> report) {
+    return runner
+        .run(
+            job,
+            Math.max(1, Math.min(request.parallelism, items)),
+            done -> progress.report(stage, done, total))
+        .stream()
+        .map(json -> load.schemes.fromJson(json, report))
+        .toList();
+  }
+
+  private IngestReport publish(List<Output> outputs, long rejected) {
+    boolean mayBeCommitted = false;
+    try {
+      long rows = outputs.stream().mapToLong(Output::rows).sum();
+      List<DataFile> files =
+          runStage(
+                  "Writing",
+                  new WriteJob(load, destination.table().io(), outputs),
+                  outputs.size(),
+                  rows,
+                  WriteJob.Report.class)
+              .stream()
+              .flatMap(report -> report.files().stream())
+              .map(
+                  json ->
+                      JsonUtil.parse(
+                          json, node -> (DataFile) ContentFileParser.fromJson(node, load.spec)))
+              .toList();
+      if (files.stream().mapToLong(DataFile::recordCount).sum() != rows) {
+        throw new IllegalStateException(
+            "The files written do not hold the " + rows + " rows that were read");
+      }
+      destination.stage(files, load.plan.id());
+      mayBeCommitted = true;
+      return report(outputs, rejected, files.size(), destination.commit());
+    } catch (RuntimeException e) {
+      if (!mayBeCommitted
+          || e instanceof ValidationException
+          || e instanceof CommitFailedException
+          || e instanceof AlreadyExistsException
+          || e instanceof NoSuchTableException) {
+        outputs.forEach(this::discard);
+      }
+      throw e;
+    }
+  }
+
+  private void discard(Output output) {
+    org.apache.iceberg.io.FileIO files = destination.table().io();
+    try {
+      for (int part = 0; files.newInputFile(output.location(load, part)).exists(); part++) {
+        files.deleteFile(output.location(load, part));
+      }
+    } catch (RuntimeException e) {
+      LOG.debug("An unused data file may be left behind", e);
+    }
+  }
+
+  /** It comes before the commit, so that no load succeeds without the rows that it left out. */
+  private void gatherRejects(int subTasks) {
+    if (request.rejects == null) {
+      return;
+    }
+    try (PendingFile out = load.storage.write(request.rejects, WriteMode.REPLACE)) {
+      for (int task = 0; task < subTasks; task++) {
+        try (InputStream in =
+            load.storage.read(load.staged(SplitJob.rejectsOf(task)), 0, FileIO.TO_END)) {
+          in.transferTo(out);
+        }
+      }
+      out.commit();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot write the rejected rows: " + e.getMessage(), e);
+    }
+  }
+
+  private void clearStaging() {
+    if (load.plan.staging() == null) {
+      return;
+    }
+    Location folder = Location.of(load.plan.staging());
+    try {
+      for (FileStatus file : load.storage.listAll(folder).files()) {
+        load.storage.delete(file.location());
+      }
+      if (folder.isLocal()) {
+        Files.deleteIfExists(Path.of(folder.path()));
+      }
+    } catch (IOException e) {
+      LOG.warn("Staged rows are left in {}: {}", folder, e.toString());
+    }
+  }
+
+  private IngestReport report(
+      List<Output> outputs, long rejected, int dataFiles, OptionalLong snapshotId) {
+    List<IngestReport.Shard> shards = new ArrayList<>();
+    for (Output output : outputs) {
+      if (output.shard() != null) {
+        shards.add(
+            new IngestReport.Shard(
+                load.spec.partitionToPath(load.partition(output.partition())),
+                output.shard(),
+                output.rows(),
+                output.location(load, 0)));
+      }
+    }
+    shards.sort(Comparator.comparing(IngestReport.Shard::partition));
+    return new IngestReport(
+        request.table.toString(),
+        load.plan.id(),
+        request.dryRun,
+        destination.isNew(),
+        load.schema.columns().stream()
+            .map(column -> new IngestReport.Column(column.name(), column.type().toString()))
+            .toList(),
+        destination.partitioning(),
+        outputs.stream().mapToLong(Output::rows).sum(),
+        rejected,
+        (int) outputs.stream().map(Output::partition).distinct().count(),
+        dataFiles,
+        shards,
+        snapshotId);
+  }
+}

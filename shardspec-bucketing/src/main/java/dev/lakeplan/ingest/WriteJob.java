@@ -1,0 +1,150 @@
+package dev.lakeplan.ingest;
+
+import dev.lakeplan.batch.BatchJob;
+import dev.lakeplan.batch.SubTask;
+import dev.lakeplan.iceberg.internal.AvroCursor;
+import dev.lakeplan.iceberg.internal.LittleEndian;
+import dev.lakeplan.iceberg.internal.ParquetFiles;
+import dev.lakeplan.shards.iceberg.internal.StoredShard;
+import java.io.Closeable;
+import java.io.EOFException;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.MetricsConfig;
+import org.apache.iceberg.StructLike;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.PropertyUtil;
+
+/** Turns staged rows into data files. A sub-task that runs again writes the same files again. */
+record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements BatchJob {
+  private static final int ROWS_PER_CHECK = 4096;
+
+  /** The data files, each as Iceberg's JSON. */
+  record Report(List<String> files) {}
+
+  @Override
+  public String run(SubTask task) {
+    Map<String, String> properties = new HashMap<>(load.plan.tableProperties());
+    properties.putIfAbsent(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full");
+    @SuppressWarnings("deprecation") // A new table has no handle yet.
+    MetricsConfig metrics = MetricsConfig.from(properties, load.schema, null);
+    List<String> files = new ArrayList<>();
+    for (Output output : task.shareOf(outputs, Output::bytes)) {
+      try (Rows rows = new Rows(output.segments().iterator())) {
+        for (int part = 0; rows.hasNext(); part++) {
+          files.add(
+              ContentFileParser.toJson(
+                  write(rows, output, open(output, part, metrics, task), task), load.spec));
+        }
+      } catch (IOException e) {
+        throw new UncheckedIOException(
+            "Cannot write " + output.location(load, 0) + ": " + e.getMessage(), e);
+      }
+    }
+    return load.schemes.toJson(new Report(files));
+  }
+
+  private DataWriter<StructLike> open(Output output, int part, MetricsConfig metrics, SubTask task)
+      throws IOException {
+    Parquet.DataWriteBuilder file =
+        ParquetFiles.writer(
+                tableFiles.newOutputFile(output.location(load, part)),
+                load.schema,
+                load.plan.tableProperties(),
+                task.workspace().memoryBytes())
+            .metricsConfig(metrics)
+            .withSpec(load.spec)
+            .withPartition(load.partition(output.partition()));
+    if (output.shard() != null) {
+      file.meta(
+          StoredShard.FOOTER_KEY,
+          load.schemes.toJson(new StoredShard(load.plan.columns(), output.shard())));
+    }
+    return file.build();
+  }
+
+  private DataFile write(Rows rows, Output output, DataWriter<StructLike> writer, SubTask task)
+      throws IOException {
+    long targetBytes =
+        output.shard() != null
+            ? Long.MAX_VALUE
+            : PropertyUtil.propertyAsLong(
+                load.plan.tableProperties(),
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+                TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+    try (writer) {
+      do {
+        int count = 0;
+        for (; count < ROWS_PER_CHECK && rows.hasNext(); count++) {
+          writer.write(rows.next());
+        }
+        task.advance().accept(count);
+      } while (rows.hasNext() && writer.length() < targetBytes);
+    }
+    return writer.toDataFile();
+  }
+
+  /** The rows of some segments, none of which is empty. */
+  private final class Rows implements Closeable {
+    private final Iterator<SplitJob.Segment> segments;
+    private final AvroCursor cursor = new AvroCursor();
+    private InputStream in = InputStream.nullInputStream();
+    private byte[] buffer = new byte[16 << 10];
+    private int start;
+    private int end;
+    private long left;
+
+    Rows(Iterator<SplitJob.Segment> segments) {
+      this.segments = segments;
+    }
+
+    boolean hasNext() {
+      return left > 0 || segments.hasNext();
+    }
+
+    StructLike next() throws IOException {
+      if (left == 0) {
+        close();
+        SplitJob.Segment segment = segments.next();
+        in = load.storage.read(load.staged(segment.file()), segment.offset(), segment.bytes());
+        left = segment.rows();
+      }
+      left--;
+      fill(Integer.BYTES);
+      int length = Integer.BYTES + LittleEndian.getInt(buffer, start);
+      fill(length);
+      cursor.reset(buffer, start + Integer.BYTES, start + length);
+      start += length;
+      return load.rows.read(cursor);
+    }
+
+    private void fill(int length) throws IOException {
+      if (end - start < length) {
+        buffer = Arrays.copyOfRange(buffer, start, start + Math.max(buffer.length, length));
+        end -= start;
+        start = 0;
+        end += in.readNBytes(buffer, end, buffer.length - end);
+      }
+      if (end - start < length) {
+        throw new EOFException("its staged rows end early");
+      }
+    }
+
+    @Override
+    public void close() throws IOException {
+      in.close();
+    }
+  }
+}

@@ -1,0 +1,53 @@
+package dev.lakeplan.iceberg.internal;
+
+import java.util.Map;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.data.parquet.InternalWriter;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.parquet.Parquet;
+import org.apache.iceberg.util.PropertyUtil;
+
+/**
+ * Writes Parquet data files. The caller brings iceberg-parquet, and Hadoop's classes that it needs.
+ */
+public final class ParquetFiles {
+  private ParquetFiles() {}
+
+  /**
+   * A writer of rows in Iceberg's internal representation, as a table's properties say.
+   *
+   * @param memoryBytes the most that it may buffer for a row group
+   */
+  public static Parquet.DataWriteBuilder writer(
+      OutputFile file, Schema schema, Map<String, String> table, long memoryBytes) {
+    long rowGroupBytes =
+        PropertyUtil.propertyAsLong(
+            table,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    return withoutHadoopDefaults(file)
+        .schema(schema)
+        .setAll(table)
+        .set(
+            TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
+            Long.toString(Math.min(rowGroupBytes, Math.max(1 << 20, memoryBytes))))
+        .createWriterFunc((iceberg, parquet) -> InternalWriter.createWriter(iceberg, parquet))
+        .overwrite();
+  }
+
+  /**
+   * Hadoop would parse its defaults anew for each file, which takes longer than writing a small
+   * one.
+   */
+  private static Parquet.DataWriteBuilder withoutHadoopDefaults(OutputFile file) {
+    Thread thread = Thread.currentThread();
+    ClassLoader before = thread.getContextClassLoader();
+    thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
+    try {
+      return Parquet.writeData(file);
+    } finally {
+      thread.setContextClassLoader(before);
+    }
+  }
+}
