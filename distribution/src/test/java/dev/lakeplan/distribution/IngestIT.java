@@ -58,10 +58,10 @@ class IngestIT {
 
   @Test
   void inputTenTimesTheHeapLoadsIntoTenThousandBuckets() throws Exception {
-    Path file = input(700_000, 1_000);
+    Path file = input(4_200_000, 150);
     assertThat(Files.size(file)).isGreaterThan(10L * HEAP_MIB << 20);
     assertThat(output(ingest(file, 10_000)))
-        .contains("Loaded 700,000 rows", "as 10,000 shards", "Writing [#");
+        .contains("Loaded 4,200,000 rows", "as 10,000 shards", "Writing [#");
     String warehouse = folder.resolve("warehouse").toString();
     assertThat(
             output(

@@ -27,6 +27,7 @@ import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 
 /** The table that a load goes into, within the transaction that will publish it. */
@@ -45,10 +46,13 @@ final class Destination {
     this.isNew = !catalog.tableExists(request.table);
     if (isNew) {
       Schema schema = inferred.get();
+      boolean hasNanos =
+          TypeUtil.find(schema, type -> type.typeId() == Type.TypeID.TIMESTAMP_NANO) != null;
       transaction =
           catalog
               .buildTable(request.table, schema)
               .withPartitionSpec(specFor(schema))
+              .withProperty(TableProperties.FORMAT_VERSION, hasNanos ? "3" : "2")
               .withProperty(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full")
               .createTransaction();
     } else {

@@ -30,6 +30,7 @@ import org.apache.iceberg.util.PropertyUtil;
 /** Turns staged rows into data files. A sub-task that runs again writes the same files again. */
 record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements BatchJob {
   private static final int ROWS_PER_CHECK = 4096;
+  private static final int SMALL_BYTES = 128 << 10;
 
   /** The data files, each as Iceberg's JSON. */
   record Report(List<String> files) {}
@@ -67,6 +68,10 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
             .metricsConfig(metrics)
             .withSpec(load.spec)
             .withPartition(load.partition(output.partition()));
+    if (output.bytes() < SMALL_BYTES) {
+      // Parquet allocates a whole page for each file, however little it has to hold.
+      file.set(TableProperties.PARQUET_PAGE_SIZE_BYTES, Integer.toString(SMALL_BYTES));
+    }
     if (output.shard() != null) {
       file.meta(
           StoredShard.FOOTER_KEY,

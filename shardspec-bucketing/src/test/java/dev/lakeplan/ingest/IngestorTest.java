@@ -175,6 +175,16 @@ class IngestorTest extends IngestTestBase {
   }
 
   @Test
+  void nanosecondsMakeATableOfVersionThree() throws IOException {
+    load(
+        IngestRequest.of(NAME, List.of(csv("at,id", Stream.of("2024-01-02T03:04:05.123456789,1"))))
+            .withTimeColumn("at")
+            .withShardBy("range:at")
+            .withBuckets(2));
+    assertThat(rows(table())).singleElement().asString().contains(".123456789");
+  }
+
+  @Test
   void nestedValuesSurviveStaging() throws IOException {
     Path json =
         Files.writeString(

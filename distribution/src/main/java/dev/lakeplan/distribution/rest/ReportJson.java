@@ -8,12 +8,14 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializationFeature;
+import com.fasterxml.jackson.databind.annotation.JsonNaming;
 import com.fasterxml.jackson.databind.cfg.EnumFeature;
 import com.fasterxml.jackson.databind.exc.UnrecognizedPropertyException;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.datatype.jdk8.Jdk8Module;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
+import dev.lakeplan.shards.spi.ShardSpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -27,8 +29,12 @@ public final class ReportJson {
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS)
           .defaultSetterInfo(JsonSetter.Value.forContentNulls(Nulls.FAIL))
           .disable(SerializationFeature.FLUSH_AFTER_WRITE_VALUE)
+          .addMixIn(ShardSpec.class, DruidNames.class)
           .addModule(new Jdk8Module())
           .build();
+
+  @JsonNaming(PropertyNamingStrategies.LowerCamelCaseStrategy.class)
+  private interface DruidNames {}
 
   private ReportJson() {}
 
