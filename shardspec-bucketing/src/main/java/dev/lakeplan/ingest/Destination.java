@@ -25,6 +25,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
@@ -194,6 +195,15 @@ final class Destination {
               .newReplacePartitions()
               .validateNoConflictingData()
               .validateNoConflictingDeletes();
+      int specs = table().specs().size();
+      replace.validateWith(
+          ancestors -> {
+            ValidationException.check(
+                table().specs().size() == specs,
+                "The partitioning of %s changed during the load",
+                request.table);
+            return true;
+          });
       Optional.ofNullable(table().currentSnapshot())
           .ifPresent(read -> replace.validateFromSnapshot(read.snapshotId()));
       files.forEach(replace::addFile);

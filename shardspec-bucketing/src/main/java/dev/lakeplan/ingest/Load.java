@@ -97,14 +97,18 @@ final class Load {
         bad -> {
           throw new BadInputException(bad);
         };
-    for (LoadPlan.Input input : task.shareOf(plan.inputs(), LoadPlan.Input::bytes)) {
-      inputs.read(
-          Location.of(input.location()),
-          schema,
-          route,
-          plan.keepsRejects() ? rejects : stop,
-          task.advance());
-    }
+    Relay.run(
+        parsed -> {
+          for (LoadPlan.Input input : task.shareOf(plan.inputs(), LoadPlan.Input::bytes)) {
+            inputs.read(
+                Location.of(input.location()),
+                schema,
+                parsed,
+                plan.keepsRejects() ? rejects : stop,
+                task.advance());
+          }
+        },
+        route);
   }
 
   StructLike partition(String name) {

@@ -71,7 +71,8 @@ record Output(
     String name =
         shard == null
             ? "load." + load.plan.id() + "." + number + "-" + part + ".parquet"
-            : new StoredShard(load.plan.columns(), shard).fileName(load.plan.id(), load.schemes);
+            : new StoredShard(load.plan.columns(), shard)
+                .fileName(load.plan.id(), number, load.schemes);
     return load.dataLocation(partition, name);
   }
 }

@@ -3,11 +3,7 @@ package dev.lakeplan.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.batch.BatchJob;
-import dev.lakeplan.batch.SortKeys;
-import dev.lakeplan.batch.SortedRecords;
-import dev.lakeplan.batch.SpillSorter;
 import dev.lakeplan.batch.SubTask;
-import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.PendingFile;
 import dev.lakeplan.fileio.WriteMode;
 import dev.lakeplan.iceberg.internal.ByteSink;
@@ -16,12 +12,12 @@ import dev.lakeplan.shards.spi.BucketNumberedShardSpec;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
 import java.util.function.ToIntFunction;
 import org.apache.iceberg.StructLike;
 import org.jspecify.annotations.Nullable;
@@ -39,24 +35,11 @@ record SplitJob(Load load, BucketLayouts layouts) implements BatchJob {
 
   record Report(List<Used> used, long rejectedRows) {}
 
-  /**
-   * The rows of one bucket so far. Buckets are numbered as they are met, and staged in that order.
-   */
-  private static final class Tally {
-    private final byte[] key;
-    private final String partition;
-    private final @Nullable BucketNumberedShardSpec bucket;
-    private long rows;
-    private long bytes;
+  private record Placed(
+      String partition, @Nullable BucketNumberedShardSpec spec, StagedRows.Bucket rows) {}
 
-    Tally(int number, String partition, @Nullable BucketNumberedShardSpec bucket) {
-      this.key = SortKeys.of((long) number);
-      this.partition = partition;
-      this.bucket = bucket;
-    }
-  }
-
-  private record Partition(ToIntFunction<StructLike> router, Map<Integer, Tally> buckets) {}
+  private record Partition(
+      ToIntFunction<StructLike> router, Map<Integer, StagedRows.Bucket> buckets) {}
 
   static String rejectsOf(int subTask) {
     return "rejects-" + subTask;
@@ -65,17 +48,17 @@ record SplitJob(Load load, BucketLayouts layouts) implements BatchJob {
   @Override
   public String run(SubTask task) {
     boolean stages = load.plan.staging() != null;
-    List<Tally> tallies = new ArrayList<>();
+    List<Placed> placed = new ArrayList<>();
     AtomicLong rejected = new AtomicLong();
     String file = "rows-" + task.index();
-    try (SpillSorter sorter = new SpillSorter(task.workspace(), 1);
+    try (StagedRows rows = new StagedRows(task.workspace(), stages);
         PendingFile rejects =
             stages && load.plan.keepsRejects()
                 ? load.storage.write(load.staged(rejectsOf(task.index())), WriteMode.REPLACE)
                 : null) {
       load.read(
           task,
-          placing(tallies, stages ? sorter.newInput() : null),
+          placing(placed, rows),
           bad -> {
             rejected.incrementAndGet();
             if (rejects != null) {
@@ -86,46 +69,46 @@ record SplitJob(Load load, BucketLayouts layouts) implements BatchJob {
         rejects.commit();
       }
       if (stages) {
-        stage(sorter.sorted(), load.staged(file));
+        try (PendingFile out = load.storage.write(load.staged(file), WriteMode.REPLACE)) {
+          rows.writeTo(out);
+          out.commit();
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot stage rows: " + e.getMessage(), e);
     }
     List<Used> used = new ArrayList<>();
     long offset = 0;
-    for (Tally tally : tallies) {
+    for (Placed each : placed) {
       used.add(
           new Used(
-              tally.partition, tally.bucket, new Segment(file, offset, tally.bytes, tally.rows)));
-      offset += tally.bytes;
+              each.partition(),
+              each.spec(),
+              new Segment(file, offset, each.rows().bytes(), each.rows().rows())));
+      offset += each.rows().bytes();
     }
     return load.schemes.toJson(new Report(used, rejected.get()));
   }
 
-  private Load.RowSink placing(List<Tally> tallies, SpillSorter.@Nullable Input sorter) {
+  private Load.RowSink placing(List<Placed> placed, StagedRows rows) {
     Map<String, Partition> partitions = new HashMap<>();
     ByteSink encoded = new ByteSink();
+    Function<String, Partition> newPartition =
+        name -> new Partition(routerOf(name), new HashMap<>());
     return (name, row) -> {
-      Partition partition =
-          partitions.computeIfAbsent(name, key -> new Partition(routerOf(key), new HashMap<>()));
-      int bucketId = partition.router().applyAsInt(row);
-      Tally tally = partition.buckets().get(bucketId);
-      if (tally == null) {
-        tally =
-            new Tally(
-                tallies.size(),
-                name,
-                load.plan.scheme() == null ? null : layouts.of(name).get(bucketId));
-        tallies.add(tally);
-        partition.buckets().put(bucketId, tally);
+      Partition partition = partitions.computeIfAbsent(name, newPartition);
+      Integer bucketId = partition.router().applyAsInt(row);
+      StagedRows.Bucket bucket = partition.buckets().get(bucketId);
+      if (bucket == null) {
+        bucket = rows.newBucket();
+        placed.add(
+            new Placed(
+                name, load.plan.scheme() == null ? null : layouts.of(name).get(bucketId), bucket));
+        partition.buckets().put(bucketId, bucket);
       }
       encoded.clear();
       load.rows.write(row, encoded);
-      tally.rows++;
-      tally.bytes += Integer.BYTES + encoded.size();
-      if (sorter != null) {
-        sorter.add(tally.key, ByteBuffer.wrap(encoded.bytes(), 0, encoded.size()));
-      }
+      bucket.add(encoded);
     };
   }
 
@@ -143,23 +126,6 @@ record SplitJob(Load load, BucketLayouts layouts) implements BatchJob {
       out.write((load.schemes.toJson(bad) + "\n").getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot keep a rejected row: " + e.getMessage(), e);
-    }
-  }
-
-  private void stage(SortedRecords rows, Location file) throws IOException {
-    try (PendingFile out = load.storage.write(file, WriteMode.REPLACE)) {
-      ByteSink chunk = new ByteSink();
-      while (rows.next()) {
-        ByteBuffer row = rows.value();
-        chunk.writeFixedInt(row.remaining());
-        chunk.write(row.array(), row.arrayOffset() + row.position(), row.remaining());
-        if (chunk.size() > 256 << 10) {
-          out.write(chunk.bytes(), 0, chunk.size());
-          chunk.clear();
-        }
-      }
-      out.write(chunk.bytes(), 0, chunk.size());
-      out.commit();
     }
   }
 }

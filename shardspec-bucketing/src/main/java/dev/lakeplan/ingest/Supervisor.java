@@ -8,6 +8,7 @@ import dev.lakeplan.fileio.FileStatus;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.PendingFile;
 import dev.lakeplan.fileio.WriteMode;
+import dev.lakeplan.iceberg.internal.PackedFiles;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -16,14 +17,14 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
-import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.util.JsonUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -115,13 +116,14 @@ final class Supervisor {
                   rows,
                   WriteJob.Report.class)
               .stream()
-              .flatMap(report -> report.files().stream())
-              .map(
-                  json ->
-                      JsonUtil.parse(
-                          json, node -> (DataFile) ContentFileParser.fromJson(node, load.spec)))
+              .flatMap(
+                  report ->
+                      PackedFiles.unpack(report.files(), Map.of(load.spec.specId(), load.spec))
+                          .stream())
+              .map(DataFile.class::cast)
               .toList();
-      if (files.stream().mapToLong(DataFile::recordCount).sum() != rows) {
+      if (files.stream().mapToLong(DataFile::recordCount).sum() != rows
+          || files.stream().map(DataFile::location).distinct().count() != files.size()) {
         throw new IllegalStateException(
             "The files written do not hold the " + rows + " rows that were read");
       }
@@ -135,8 +137,12 @@ final class Supervisor {
           || e instanceof AlreadyExistsException
           || e instanceof NoSuchTableException) {
         outputs.forEach(this::discard);
+        throw e;
       }
-      throw e;
+      throw new CommitStateUnknownException(
+          "The load may have been committed. Before you run it again, look for a snapshot whose summary has lakeplan.load="
+              + load.plan.id(),
+          e);
     }
   }
 

@@ -4,6 +4,7 @@ import dev.lakeplan.batch.BatchJob;
 import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.iceberg.internal.AvroCursor;
 import dev.lakeplan.iceberg.internal.LittleEndian;
+import dev.lakeplan.iceberg.internal.PackedFiles;
 import dev.lakeplan.iceberg.internal.ParquetFiles;
 import dev.lakeplan.shards.iceberg.internal.StoredShard;
 import java.io.Closeable;
@@ -17,7 +18,6 @@ import java.util.HashMap;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
-import org.apache.iceberg.ContentFileParser;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.StructLike;
@@ -32,8 +32,8 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
   private static final int ROWS_PER_CHECK = 4096;
   private static final int SMALL_BYTES = 128 << 10;
 
-  /** The data files, each as Iceberg's JSON. */
-  record Report(List<String> files) {}
+  /** The data files, as {@link PackedFiles}. */
+  record Report(String files) {}
 
   @Override
   public String run(SubTask task) {
@@ -41,29 +41,38 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
     properties.putIfAbsent(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full");
     @SuppressWarnings("deprecation") // A new table has no handle yet.
     MetricsConfig metrics = MetricsConfig.from(properties, load.schema, null);
-    List<String> files = new ArrayList<>();
+    PackedFiles files = new PackedFiles();
     for (Output output : task.shareOf(outputs, Output::bytes)) {
       try (Rows rows = new Rows(output.segments().iterator())) {
         for (int part = 0; rows.hasNext(); part++) {
+          List<StructLike> first = new ArrayList<>();
+          long sampled = task.workspace().memoryBytes() / 8 / (1 + output.bytes() / output.rows());
+          while (first.size() <= Math.min(ROWS_PER_CHECK - 1, sampled) && rows.hasNext()) {
+            first.add(rows.next());
+          }
           files.add(
-              ContentFileParser.toJson(
-                  write(rows, output, open(output, part, metrics, task), task), load.spec));
+              write(first, rows, output, open(output, part, first, metrics, task), task),
+              load.spec);
         }
       } catch (IOException e) {
         throw new UncheckedIOException(
             "Cannot write " + output.location(load, 0) + ": " + e.getMessage(), e);
       }
     }
-    return load.schemes.toJson(new Report(files));
+    return load.schemes.toJson(new Report(files.finish()));
   }
 
-  private DataWriter<StructLike> open(Output output, int part, MetricsConfig metrics, SubTask task)
+  private DataWriter<StructLike> open(
+      Output output, int part, List<StructLike> sample, MetricsConfig metrics, SubTask task)
       throws IOException {
+    Map<String, String> properties =
+        Dictionaries.offWhereUseless(load.schema, sample, output.rows());
+    properties.putAll(load.plan.tableProperties());
     Parquet.DataWriteBuilder file =
         ParquetFiles.writer(
                 tableFiles.newOutputFile(output.location(load, part)),
                 load.schema,
-                load.plan.tableProperties(),
+                properties,
                 task.workspace().memoryBytes())
             .metricsConfig(metrics)
             .withSpec(load.spec)
@@ -80,7 +89,8 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
     return file.build();
   }
 
-  private DataFile write(Rows rows, Output output, DataWriter<StructLike> writer, SubTask task)
+  private DataFile write(
+      List<StructLike> first, Rows rows, Output output, DataWriter<StructLike> writer, SubTask task)
       throws IOException {
     long targetBytes =
         output.shard() != null
@@ -90,13 +100,15 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
                 TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
                 TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
     try (writer) {
-      do {
+      first.forEach(writer::write);
+      task.advance().accept(first.size());
+      while (rows.hasNext() && writer.length() < targetBytes) {
         int count = 0;
         for (; count < ROWS_PER_CHECK && rows.hasNext(); count++) {
           writer.write(rows.next());
         }
         task.advance().accept(count);
-      } while (rows.hasNext() && writer.length() < targetBytes);
+      }
     }
     return writer.toDataFile();
   }

@@ -110,17 +110,17 @@ class ShardSpecTest {
         new StoredShard(
             Map.of("a", new StoredShard.Column(3, "long")), hash(16).get(5).convert(2).convert(9));
     assertThat(
-            StoredShard.Name.in("s3://b/" + shard.fileName("0123456789abcdef", schemes))
+            StoredShard.Name.in("s3://b/" + shard.fileName("0123456789abcdef", 7, schemes))
                 .flatMap(name -> StoredShard.decode(name.encodedSpec(), schemes)))
         .hasValue(shard);
     assertThat(StoredShard.decode("Q_FAIsz5xuQ63wjV-ZbIrjcl2vWJRDsfAA", schemes))
-        .as(shard.fileName("0123456789abcdef", schemes))
+        .as(shard.fileName("0123456789abcdef", 7, schemes))
         .hasValue(shard);
 
     String noise = new BigInteger(2_000, new Random(1)).toString(36);
     StoredShard huge =
         new StoredShard(shard.columns(), new SingleDimensionShard("a", noise, null, 1, 2));
-    assertThat(huge.fileName("0123456789abcdef", schemes))
-        .isEqualTo("shard1.0123456789abcdef.1-of-2..parquet");
+    assertThat(huge.fileName("0123456789abcdef", 7, schemes))
+        .isEqualTo("shard1.0123456789abcdef.7.1-of-2..parquet");
   }
 }

@@ -5,6 +5,7 @@ import java.util.function.Supplier;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
@@ -52,7 +53,7 @@ final class PointerOperations extends BaseMetastoreTableOperations {
   @Override
   protected void doCommit(@Nullable TableMetadata base, TableMetadata metadata) {
     if (base == null) {
-      creator.commit(null, metadata);
+      create(metadata);
       return;
     }
     String written = writeNewMetadata(metadata, currentVersion() + 1);
@@ -65,6 +66,19 @@ final class PointerOperations extends BaseMetastoreTableOperations {
       throw new CommitFailedException(
           "Cannot commit %s: metadata location has changed from %s",
           tableName(), base.metadataFileLocation());
+    }
+  }
+
+  /** The pool repeats an insert whose connection broke, which then finds its own row. */
+  private void create(TableMetadata metadata) {
+    try {
+      creator.commit(null, metadata);
+    } catch (AlreadyExistsException e) {
+      boolean isRegistration = metadata.metadataFileLocation() != null;
+      if (isRegistration
+          || latest.get().filter(found -> metadata.uuid().equals(found.uuid())).isEmpty()) {
+        throw e;
+      }
     }
   }
 

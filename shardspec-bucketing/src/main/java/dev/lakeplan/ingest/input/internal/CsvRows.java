@@ -196,7 +196,7 @@ final class CsvRows implements RawRows {
 
   /** The current record. */
   private static final class Cells extends CsvCallbackHandler<Cells> {
-    final List<String> values = new ArrayList<>();
+    final List<String> values = new ArrayList<>(16);
     final BitSet quoted = new BitSet();
     long line;
     private int chars;

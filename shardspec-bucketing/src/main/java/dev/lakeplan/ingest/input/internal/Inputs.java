@@ -85,7 +85,7 @@ public final class Inputs {
    * Streams one file, with its columns matched by name. The same file always gives the same rows.
    * What a consumer throws propagates unchanged.
    *
-   * @param rows gets valid rows, in Iceberg's internal representation
+   * @param rows gets valid rows, each a new object, in Iceberg's internal representation
    * @param bytesRead gets increments of stored bytes
    */
   public void read(

@@ -18,11 +18,11 @@ import java.util.zip.Inflater;
  * A shard as it is stored: in its file's footer as JSON, and in its file's name, which outlives
  * snapshots and manifests. Format version 1:
  *
- * <pre>shard1.LOAD.NUM-of-COUNT.SPEC.parquet</pre>
+ * <pre>shard1.LOAD.FILE.NUM-of-COUNT.SPEC.parquet</pre>
  *
- * <p>SPEC is the base64url of that JSON, deflated with {@link #DICTIONARY}. It is empty where the
- * name would grow too long. The file then still counts in its core set, and is never pruned by its
- * shard.
+ * <p>FILE makes the name unique, since partitions may share a folder. SPEC is the base64url of that
+ * JSON, deflated with {@link #DICTIONARY}. It is empty where the name would grow too long. The file
+ * then still counts in its core set, and is never pruned by its shard.
  *
  * @param columns for each of the spec's dimensions, which column it meant, whatever that is called
  *     now
@@ -37,7 +37,7 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
   private static final String PREFIX = "shard1.";
   private static final Pattern NAME =
       Pattern.compile(
-          "shard1\\.([0-9a-f]{16})\\.(\\d{1,6})-of-(\\d{1,6})\\.([\\w-]{0,190})\\.parquet");
+          "shard1\\.([0-9a-f]{16})\\.\\d{1,10}\\.(\\d{1,6})-of-(\\d{1,6})\\.([\\w-]{0,190})\\.parquet");
   private static final int MAX_JSON_BYTES = 64 << 10;
 
   /** A part of the format: it must never change. */
@@ -73,18 +73,20 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
   }
 
   /** The name of its file, in a load whose id is 16 hex digits. */
-  public String fileName(String load, ShardSchemes schemes) {
+  public String fileName(String load, int file, ShardSchemes schemes) {
     Deflater deflater = new Deflater(Deflater.BEST_COMPRESSION, true);
     try {
       deflater.setDictionary(DICTIONARY);
       deflater.setInput(schemes.toJson(this).getBytes(UTF_8));
       deflater.finish();
-      byte[] room = new byte[140];
+      byte[] room = new byte[132];
       byte[] packed = Arrays.copyOf(room, deflater.deflate(room));
       String encoded =
           deflater.finished() ? Base64.getUrlEncoder().withoutPadding().encodeToString(packed) : "";
       return PREFIX
           + load
+          + "."
+          + file
           + "."
           + spec.partitionNum()
           + "-of-"
