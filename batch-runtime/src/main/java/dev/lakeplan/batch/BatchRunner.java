@@ -12,4 +12,14 @@ public interface BatchRunner {
    * @param done hears the total of the work that they have done
    */
   List<String> run(BatchJob job, int parallelism, LongConsumer done);
+
+  /** Runs all sub-tasks, then their one commit, and returns its outcome. */
+  default String runAndCommit(CommittingJob job, int parallelism, LongConsumer done) {
+    return job.commit(run(job, parallelism, done));
+  }
+
+  /** Whether sub-tasks see this machine's disk. */
+  default boolean sharesDisk() {
+    return true;
+  }
 }
