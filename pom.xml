@@ -22,6 +22,7 @@
     <module>manifest-sort</module>
     <module>snapshot-lookahead</module>
     <module>shardspec-bucketing</module>
+    <module>runner-flink</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
@@ -318,7 +319,7 @@
                 </goals>
                 <configuration>
                   <includeScope>runtime</includeScope>
-                  <excludeArtifactIds>fileio-spi,slf4j-api</excludeArtifactIds>
+                  <excludeArtifactIds>fileio-spi,batch-runtime,slf4j-api</excludeArtifactIds>
                   <outputDirectory>${project.build.directory}/plugin</outputDirectory>
                   <silent>true</silent>
                 </configuration>
@@ -397,6 +398,7 @@
                         <exclude>info.picocli</exclude>
                         <exclude>software.amazon.awssdk</exclude>
                         <exclude>org.apache.hadoop</exclude>
+                        <exclude>org.apache.flink</exclude>
                         <exclude>dev.lakeplan:distribution</exclude>
                         <exclude>dev.lakeplan:fileio-s3</exclude>
                         <exclude>dev.lakeplan:fileio-hdfs</exclude>

@@ -63,6 +63,19 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>runner-flink</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>com.google.inject</groupId>
       <artifactId>guice</artifactId>
     </dependency>
@@ -173,6 +186,9 @@
                 <fileset>
                   <directory>${project.build.directory}/plugins/hdfs</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/plugins/flink</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -222,6 +238,14 @@
                 <resource>
                   <directory>../fileio-hdfs/src/main/plugin</directory>
                   <targetPath>hdfs</targetPath>
+                </resource>
+                <resource>
+                  <directory>../runner-flink/target/plugin</directory>
+                  <targetPath>flink</targetPath>
+                </resource>
+                <resource>
+                  <directory>../runner-flink/src/main/plugin</directory>
+                  <targetPath>flink</targetPath>
                 </resource>
               </resources>
             </configuration>

@@ -21,6 +21,7 @@
         <include>lib/*.jar</include>
         <include>plugins/s3/*</include>
         <include>plugins/hdfs/*</include>
+        <include>plugins/flink/*</include>
       </includes>
     </fileSet>
     <fileSet>

@@ -10,6 +10,9 @@
   <!-- It warns, with a stack trace, of every commit that lost a race and is retried. -->
   <logger name="org.apache.iceberg.util.Tasks" level="ERROR"/>
   <logger name="org.apache.hadoop.util.NativeCodeLoader" level="ERROR"/>
+  <!-- The runner reports a job's failure itself. -->
+  <logger name="org.apache.flink" level="${lakeplan.flink.log:-OFF}"/>
+  <logger name="org.apache.pekko" level="${lakeplan.flink.log:-OFF}"/>
 
   <root level="WARN">
     <appender-ref ref="stderr"/>

@@ -62,7 +62,8 @@ class ArchiveIT {
   void listsItsPluginsAndKeepsTheirLibrariesOffItsClassPath() throws Exception {
     assertThat(home.toFile().list()).contains("bin", "lib", "plugins", "conf");
     assertThat(home.resolve("lib").toFile().list())
-        .noneMatch(jar -> jar.startsWith("s3-") || jar.startsWith("fileio-s3"));
+        .noneMatch(
+            jar -> jar.startsWith("s3-") || jar.startsWith("fileio-s3") || jar.contains("flink"));
     assertThat(output(lakeplan("plugins"), 0).lines())
         .anyMatch(
             line ->
@@ -75,7 +76,7 @@ class ArchiveIT {
                     "memory +storage: mem +"
                         + Pattern.quote(home.resolve("plugins/memory").toString())));
     assertThat(Http.parse(output(lakeplan("plugins", "--json"), 0)).findValuesAsText("name"))
-        .contains("built-in", "memory", "s3", "hdfs");
+        .contains("built-in", "memory", "s3", "hdfs", "flink");
   }
 
   @Test

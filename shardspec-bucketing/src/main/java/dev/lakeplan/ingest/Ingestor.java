@@ -1,5 +1,6 @@
 package dev.lakeplan.ingest;
 
+import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.batch.Progress;
 import dev.lakeplan.batch.ThreadRunner;
@@ -60,6 +61,13 @@ public final class Ingestor {
    * @throws BadInputException for a file that is ambiguous, or a bad row unless rejects are kept
    */
   public IngestReport run(IngestRequest request, Progress progress) {
+    return run(request, new ThreadRunner(workspace), progress);
+  }
+
+  /**
+   * The same, on any runner. One that does not share this disk stages rows in the table's folder.
+   */
+  public IngestReport run(IngestRequest request, BatchRunner runner, Progress progress) {
     request.checkWhole();
     Optional.ofNullable(request.scheme).ifPresent(schemes::named);
     List<LoadPlan.Input> inputs = request.files.stream().map(this::input).toList();
@@ -78,6 +86,10 @@ public final class Ingestor {
                                 "Inferring the schema", inferred.addAndGet(bytes), total)));
     Table table = destination.table();
     String id = HexFormat.of().toHexDigits(new SecureRandom().nextLong());
+    Location staging =
+        runner.sharesDisk()
+            ? Location.of(workspace.spillFolder())
+            : Location.of(table.location()).resolve("_lakeplan");
     LoadPlan plan =
         new LoadPlan(
             id,
@@ -90,15 +102,8 @@ public final class Ingestor {
             request.rejects != null,
             request.scheme,
             destination.shardColumns(),
-            request.dryRun
-                ? null
-                : Location.of(workspace.spillFolder().resolve("lakeplan-load-" + id)).toString());
-    return new Supervisor(
-            new Load(plan, storage, schemes),
-            request,
-            destination,
-            new ThreadRunner(workspace),
-            progress)
+            request.dryRun ? null : staging.resolve("lakeplan-load-" + id).toString());
+    return new Supervisor(new Load(plan, storage, schemes), request, destination, runner, progress)
         .run();
   }
 

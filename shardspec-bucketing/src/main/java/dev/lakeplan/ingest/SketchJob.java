@@ -1,6 +1,7 @@
 package dev.lakeplan.ingest;
 
 import dev.lakeplan.batch.BatchJob;
+import dev.lakeplan.batch.JobDescription;
 import dev.lakeplan.batch.SubTask;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
@@ -76,6 +77,11 @@ record SketchJob(Load load, int accuracy) implements BatchJob {
       key.add(length < 0 ? null : item.substring(start, at));
     }
     return key;
+  }
+
+  @Override
+  public JobDescription describe() {
+    return new IngestJobs.Described(load.plan, accuracy, null, null).with(load.schemes);
   }
 
   @Override

@@ -3,6 +3,7 @@ package dev.lakeplan.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.batch.BatchJob;
+import dev.lakeplan.batch.JobDescription;
 import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.fileio.PendingFile;
 import dev.lakeplan.fileio.WriteMode;
@@ -43,6 +44,11 @@ record SplitJob(Load load, BucketLayouts layouts) implements BatchJob {
 
   static String rejectsOf(int subTask) {
     return "rejects-" + subTask;
+  }
+
+  @Override
+  public JobDescription describe() {
+    return new IngestJobs.Described(load.plan, null, layouts, null).with(load.schemes);
   }
 
   @Override

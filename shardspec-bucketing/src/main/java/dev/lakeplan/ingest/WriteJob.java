@@ -1,6 +1,7 @@
 package dev.lakeplan.ingest;
 
 import dev.lakeplan.batch.BatchJob;
+import dev.lakeplan.batch.JobDescription;
 import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.iceberg.internal.AvroCursor;
 import dev.lakeplan.iceberg.internal.LittleEndian;
@@ -34,6 +35,11 @@ record WriteJob(Load load, FileIO tableFiles, List<Output> outputs) implements B
 
   /** The data files, as {@link PackedFiles}. */
   record Report(String files) {}
+
+  @Override
+  public JobDescription describe() {
+    return new IngestJobs.Described(load.plan, null, null, outputs).with(load.schemes);
+  }
 
   @Override
   public String run(SubTask task) {

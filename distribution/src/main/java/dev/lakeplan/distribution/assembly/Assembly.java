@@ -38,6 +38,7 @@ public final class Assembly implements Closeable {
             new ManifestSortModule(),
             new LookaheadModule(),
             new IngestModule(),
+            new JobsModule(),
             new RestModule(),
             binder -> binder.bindListener(Matchers.any(), new Tracker()));
   }

@@ -20,6 +20,7 @@ final class SettingsModule extends AbstractModule {
 
   @Override
   protected void configure() {
+    bind(Settings.class).toInstance(settings);
     bind(WarehouseConfig.class).toInstance(settings.warehouse());
     bind(ServerConfig.class).toInstance(settings.server());
     bind(Workspace.class).toInstance(settings.workspace());

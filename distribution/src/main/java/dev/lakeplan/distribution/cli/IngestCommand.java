@@ -81,6 +81,8 @@ final class IngestCommand implements Callable<Integer> {
       description = "Check every row, show the schema and the shards, and write nothing.")
   private boolean dryRun;
 
+  @Mixin private final RunnerOptions runners = new RunnerOptions();
+
   @Mixin private final InputFlags input = new InputFlags();
 
   IngestCommand(Session session) {
@@ -93,7 +95,8 @@ final class IngestCommand implements Callable<Integer> {
     IngestReport report;
     try (Assembly assembly = session.openOrCreate(table, dryRun);
         ProgressLine progress = session.progress()) {
-      report = assembly.get(Ingestor.class).run(request, progress);
+      report =
+          assembly.get(Ingestor.class).run(request, runners.runner(session, assembly), progress);
     }
     if (report.rejectedRows() > 0) {
       session.warn(

@@ -35,7 +35,7 @@ final class RawSettings {
   static final String VARIABLE_PREFIX = "LAKEPLAN_";
   static final String CONFIG_VARIABLE = VARIABLE_PREFIX + "CONFIG";
 
-  private static final String CATALOG_PROPERTY = "catalog.";
+  static final String CATALOG_PROPERTY = "catalog.";
   private static final String CATALOG_VARIABLE = VARIABLE_PREFIX + "CATALOG_";
 
   private record Value(List<String> items, String origin) {}

@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
@@ -40,6 +41,53 @@ public record Settings(
         .ifPresent(raw::addFile);
     raw.addEnvironment(environment);
     raw.addFlags(flags);
+    return parse(raw, environment, storage);
+  }
+
+  /** Reads what {@link #toTaskSettings} wrote. The environment only places the default index. */
+  public static Settings fromTaskSettings(
+      Map<String, String> sent, Map<String, String> environment, List<FileIOProvider> storage) {
+    RawSettings raw = new RawSettings(Set.of());
+    sent.forEach(
+        (name, text) -> {
+          if (name.startsWith(RawSettings.CATALOG_PROPERTY)) {
+            raw.catalogProperties()
+                .put(name.substring(RawSettings.CATALOG_PROPERTY.length()), text);
+          } else {
+            raw.addFlags(Map.of(Key.valueOf(name), text.lines().toList()));
+          }
+        });
+    return parse(raw, environment, storage);
+  }
+
+  /**
+   * What a batch job's task needs of these, as text. Another machine keeps its own default folders.
+   */
+  public Map<String, String> toTaskSettings(boolean sameMachine) {
+    Map<String, String> sent = new HashMap<>();
+    warehouse
+        .catalogProperties()
+        .forEach((name, text) -> sent.put(RawSettings.CATALOG_PROPERTY + name, text));
+    sent.put(Key.WAREHOUSE.name(), warehouse.location().toString());
+    sent.put(
+        Key.ALLOWED_LOCATIONS.name(),
+        warehouse.allowedLocations().stream()
+            .map(Location::toString)
+            .collect(Collectors.joining("\n")));
+    sent.put(Key.CACHE_SIZE.name(), Long.toString(planner.cacheBytes()));
+    if (sameMachine) {
+      planner
+          .cacheDirectory()
+          .ifPresent(folder -> sent.put(Key.CACHE_DIR.name(), folder.toAbsolutePath().toString()));
+    }
+    if (!workspace.spillFolder().equals(Workspace.defaults().spillFolder())) {
+      sent.put(Key.SPILL_DIR.name(), workspace.spillFolder().toAbsolutePath().toString());
+    }
+    return sent;
+  }
+
+  private static Settings parse(
+      RawSettings raw, Map<String, String> environment, List<FileIOProvider> storage) {
     WarehouseConfig warehouse = warehouse(raw);
     Settings settings =
         new Settings(

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.plugin;
 
+import dev.lakeplan.batch.RunnerProvider;
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
 import dev.lakeplan.shards.spi.ShardScheme;
@@ -22,7 +23,9 @@ record Extension<T>(
           new Extension<>(
               ManifestSortOrder.class, "orders", "manifest order", order -> List.of(order.name())),
           new Extension<>(
-              ShardScheme.class, "shards", "shard scheme", scheme -> List.of(scheme.name())));
+              ShardScheme.class, "shards", "shard scheme", scheme -> List.of(scheme.name())),
+          new Extension<>(
+              RunnerProvider.class, "runners", "runner", runner -> List.of(runner.name())));
 
   static List<Object> servicesIn(ClassLoader loader) {
     List<Object> services = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.plugin;
 
+import dev.lakeplan.batch.RunnerProvider;
 import dev.lakeplan.fileio.FileIOProvider;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -151,6 +152,21 @@ public record Plugins(List<Plugin> all) {
     } catch (URISyntaxException e) {
       throw new IllegalStateException("Cannot find the jar of " + type, e);
     }
+  }
+
+  /** The jars of Lakeplan and of each plugin that is no runner. Of two with one name, the first. */
+  public List<Path> jarsForTasks() {
+    Map<Path, Path> byName = new LinkedHashMap<>();
+    Stream.concat(
+            Stream.of(jarOf(Plugins.class).resolveSibling(".").normalize()),
+            all.stream()
+                .filter(plugin -> plugin.services(RunnerProvider.class).isEmpty())
+                .map(Plugin::origin)
+                .filter(Files::isDirectory))
+        .flatMap(folder -> children(folder).stream())
+        .filter(Plugins::isJar)
+        .forEach(jar -> byName.putIfAbsent(jar.getFileName(), jar.toAbsolutePath()));
+    return List.copyOf(byName.values());
   }
 
   /** Every storage backend. */

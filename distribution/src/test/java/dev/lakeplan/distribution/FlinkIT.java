@@ -1,0 +1,123 @@
+package dev.lakeplan.distribution;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeplan.distribution.testing.FaultyHost;
+import dev.lakeplan.distribution.testing.FlinkProcess;
+import dev.lakeplan.distribution.testing.ServerProcess;
+import dev.lakeplan.iceberg.Warehouse;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class FlinkIT {
+  private static FlinkProcess cluster;
+
+  @TempDir private Path folder;
+
+  @BeforeAll
+  static void startCluster(@TempDir Path home) throws IOException {
+    cluster = FlinkProcess.start(home);
+  }
+
+  @AfterAll
+  static void stopCluster() {
+    cluster.close();
+  }
+
+  /** A command on the table db.t, with Flink as its runner. */
+  private ProcessBuilder onFlink(String verb, String... arguments) {
+    ProcessBuilder command =
+        ServerProcess.lakeplan(
+            List.of(),
+            verb,
+            "db.t",
+            "--warehouse",
+            folder.resolve("warehouse").toString(),
+            "--runner",
+            "flink",
+            "--parallelism",
+            "2");
+    command.command().addAll(List.of(arguments));
+    return command.redirectErrorStream(true);
+  }
+
+  private static String output(ProcessBuilder command) throws Exception {
+    Process process = command.start();
+    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
+    assertThat(process.waitFor()).as(output).isZero();
+    return output;
+  }
+
+  private String thousandIdsFrom(int first) throws IOException {
+    String ids =
+        IntStream.range(first, first + 1000)
+            .mapToObj(id -> id + ",x\n")
+            .collect(Collectors.joining());
+    return Files.writeString(folder.resolve(first + ".csv"), "id,note\n" + ids).toString();
+  }
+
+  private List<Map<String, String>> commits() {
+    try (Warehouse warehouse = Warehouse.open(folder.resolve("warehouse"))) {
+      List<Map<String, String>> summaries = new ArrayList<>();
+      for (Snapshot snapshot : warehouse.current(TableIdentifier.of("db", "t")).snapshots()) {
+        summaries.add(snapshot.summary());
+      }
+      return summaries;
+    }
+  }
+
+  @Test
+  void anEmbeddedClusterLoadsEveryRowOnceThoughATaskFails() throws Exception {
+    Path faults = folder.resolve("faults");
+    ProcessBuilder ingest =
+        onFlink(
+            "ingest",
+            thousandIdsFrom(0),
+            thousandIdsFrom(1000),
+            "--shard-by",
+            "range:id",
+            "--buckets",
+            "4");
+    assertThat(output(FaultyHost.inject(ingest, faults, FaultyHost.IN_TASK)))
+        .contains("Loaded 2,000 rows", "as 4 shards")
+        .doesNotContain("WARN", "ERROR");
+    assertThat(faults.resolve(FaultyHost.IN_TASK)).doesNotExist();
+    assertThat(commits())
+        .extracting(summary -> summary.get("total-records"))
+        .containsExactly("2000");
+  }
+
+  @Test
+  void aClusterInAnotherProcessLoadsOverRest() throws Exception {
+    assertThat(
+            output(
+                onFlink(
+                    "ingest",
+                    thousandIdsFrom(0),
+                    thousandIdsFrom(1000),
+                    "--shard-by",
+                    "hash:id",
+                    "--buckets",
+                    "4",
+                    "--flink-address",
+                    cluster.address())))
+        .contains("Loaded 2,000 rows", "as 4 shards");
+    assertThat(commits())
+        .extracting(summary -> summary.get("total-records"))
+        .containsExactly("2000");
+    assertThat(folder.resolve("warehouse/db/t/_lakeplan")).isEmptyDirectory();
+  }
+}
