@@ -23,6 +23,7 @@
     <module>snapshot-lookahead</module>
     <module>shardspec-bucketing</module>
     <module>runner-flink</module>
+    <module>bucket-compaction</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
@@ -104,6 +105,11 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>shardspec-bucketing</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>bucket-compaction</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

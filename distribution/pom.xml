@@ -29,6 +29,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>bucket-compaction</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>snapshot-lookahead</artifactId>
     </dependency>
     <dependency>

@@ -25,7 +25,8 @@ public final class Main implements Callable<Integer> {
     STORAGE(StorageBenchmark::run),
     MANIFESTS(ManifestsBenchmark::run),
     TAIL(TailBenchmark::run),
-    INGEST(IngestBenchmark::run);
+    INGEST(IngestBenchmark::run),
+ COMPACTION(CompactionBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;

@@ -31,6 +31,7 @@ class ModuleRulesTest {
   private static final String LOOKAHEAD = "dev.lakeplan.lookahead..";
   private static final String SHARDS = "dev.lakeplan.shards..";
   private static final String INGEST = "dev.lakeplan.ingest..";
+  private static final String COMPACTION = "dev.lakeplan.compaction..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
 
   @Test
@@ -46,8 +47,7 @@ class ModuleRulesTest {
             MANIFEST_SORT,
             LOOKAHEAD,
             SHARDS,
-            INGEST,
-            DISTRIBUTION)
+            INGEST, COMPACTION, DISTRIBUTION)
         .check(MAIN);
   }
 
@@ -78,6 +78,7 @@ class ModuleRulesTest {
     mayUse(TABLE_ICEBERG, FILEIO_SPI);
     mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(BATCH);
+    mayUse(COMPACTION, PLANNER_API, TABLE_ICEBERG, BATCH);
     mayUse(SHARDS, PLANNER_API, BATCH);
     mayUse(INGEST, SHARDS, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(LOOKAHEAD, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
@@ -88,7 +89,7 @@ class ModuleRulesTest {
   void onlyAFeaturesAdapterKnowsIceberg() {
     noClasses()
         .that()
-        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD, SHARDS)
+        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD, SHARDS, COMPACTION)
         .and()
         .resideOutsideOfPackage("..iceberg..")
         .should()

@@ -111,7 +111,7 @@ class ShardSpecTest {
             Map.of("a", new StoredShard.Column(3, "long")), hash(16).get(5).convert(2).convert(9));
     assertThat(
             StoredShard.Name.in("s3://b/" + shard.fileName("0123456789abcdef", 7, schemes))
-                .flatMap(name -> StoredShard.decode(name.encodedSpec(), schemes)))
+                .flatMap(name -> StoredShard.decode(name.spec(), schemes)))
         .hasValue(shard);
     assertThat(StoredShard.decode("Q_FAIsz5xuQ63wjV-ZbIrjcl2vWJRDsfAA", schemes))
         .as(shard.fileName("0123456789abcdef", 7, schemes))

@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.assembly;
 
+import dev.lakeplan.compaction.iceberg.CompactionModule;
+
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
@@ -34,7 +36,7 @@ public final class Assembly implements Closeable {
             new PluginsModule(plugins),
             new StorageModule(),
             new WarehouseModule(),
-            new PlannerModule(),
+            new PlannerModule(), new CompactionModule(),
             new ManifestSortModule(),
             new LookaheadModule(),
             new IngestModule(),

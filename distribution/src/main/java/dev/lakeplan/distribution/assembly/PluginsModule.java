@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.assembly;
 
+import dev.lakeplan.planner.ShardPruner;
+
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
@@ -22,6 +24,7 @@ final class PluginsModule extends AbstractModule {
   @Override
   protected void configure() {
     bind(Plugins.class).toInstance(plugins);
+    bind(ShardPruner.class).to(ShardedFiles.class);
     bind(new TypeLiteral<List<ManifestSortOrder>>() {})
         .toInstance(plugins.services(ManifestSortOrder.class));
   }

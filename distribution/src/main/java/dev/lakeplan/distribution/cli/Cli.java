@@ -51,6 +51,7 @@ public final class Cli {
             .addSubcommand(new CompactManifestsCommand(session))
             .addSubcommand(new TailCommand(session))
             .addSubcommand(new IngestCommand(session))
+            .addSubcommand(new CompactCommand(session))
             .addSubcommand(new PluginsCommand(session))
             .setExpandAtFiles(false)
             .setCaseInsensitiveEnumValuesAllowed(true)

@@ -108,6 +108,13 @@ record InspectionText(
     return value.replaceAll("\\p{Cc}", "?");
   }
 
+  private String compaction() {
+    if (inspection.dataFiles().small() < 2 && inspection.deleteFiles() == 0) {
+      return "";
+    }
+    return "\nTo see which files could be packed, or cleared of deletes:\n  lakeplan compact %s --dry-run%s\n".formatted(Shell.quoted(inspection.table()), arguments);
+  }
+
   private String advice() {
     if (inspection.advice().isEmpty()) {
       return "\nThe manifests are tidy.\n";

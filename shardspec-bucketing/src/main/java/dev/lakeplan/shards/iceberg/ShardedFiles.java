@@ -65,8 +65,13 @@ public final class ShardedFiles implements ShardPruner {
                 .map(
                     name ->
                         verdicts.computeIfAbsent(
-                            name.encodedSpec(), encoded -> mayMatch(encoded, domains)))
+                            name.spec(), encoded -> mayMatch(encoded, domains)))
                 .orElse(true));
+  }
+
+  @Override
+  public Optional<Shard> shardOf(String location) {
+    return StoredShard.Name.in(location).map(Shard.class::cast);
   }
 
   private boolean mayMatch(String encodedSpec, Map<Integer, ColumnDomain> byId) {

@@ -1,6 +1,7 @@
 package dev.lakeplan.iceberg.internal;
 
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.data.parquet.InternalWriter;
@@ -26,12 +27,12 @@ public final class ParquetFiles {
             table,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
-    return withoutHadoopDefaults(file)
+    return withoutHadoopDefaults(() -> Parquet.writeData(file))
         .schema(schema)
         .setAll(table)
         .set(
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
-            Long.toString(Math.min(rowGroupBytes, Math.max(1 << 20, memoryBytes))))
+            Long.toString(Math.min(rowGroupBytes, Math.max(16 << 10, memoryBytes))))
         .createWriterFunc((iceberg, parquet) -> InternalWriter.createWriter(iceberg, parquet))
         .overwrite();
   }
@@ -40,12 +41,12 @@ public final class ParquetFiles {
    * Hadoop would parse its defaults anew for each file, which takes longer than writing a small
    * one.
    */
-  private static Parquet.DataWriteBuilder withoutHadoopDefaults(OutputFile file) {
+  public static <T> T withoutHadoopDefaults(Supplier<T> opening) {
     Thread thread = Thread.currentThread();
     ClassLoader before = thread.getContextClassLoader();
     thread.setContextClassLoader(ClassLoader.getPlatformClassLoader());
     try {
-      return Parquet.writeData(file);
+      return opening.get();
     } finally {
       thread.setContextClassLoader(before);
     }

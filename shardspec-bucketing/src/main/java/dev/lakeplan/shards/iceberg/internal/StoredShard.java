@@ -1,5 +1,7 @@
 package dev.lakeplan.shards.iceberg.internal;
 
+import dev.lakeplan.planner.ShardPruner;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.shards.ShardSchemes;
@@ -53,7 +55,12 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
   public record Column(int id, String type) {}
 
   /** The parts of a shard file's name. */
-  public record Name(String load, int partitionNum, int numCorePartitions, String encodedSpec) {
+  public record Name(String load, int partitionNum, int numCorePartitions, String spec) implements ShardPruner.Shard {
+    @Override
+    public String fileName(String newLoad, int file) {
+      return PREFIX + newLoad + "." + file + "." + partitionNum + "-of-" + numCorePartitions + "." + spec + ".parquet";
+    }
+
     /** Reads the name at the end of a location; empty if it is no shard's. */
     public static Optional<Name> in(String location) {
       int start = location.lastIndexOf('/') + 1;
@@ -83,17 +90,7 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
       byte[] packed = Arrays.copyOf(room, deflater.deflate(room));
       String encoded =
           deflater.finished() ? Base64.getUrlEncoder().withoutPadding().encodeToString(packed) : "";
-      return PREFIX
-          + load
-          + "."
-          + file
-          + "."
-          + spec.partitionNum()
-          + "-of-"
-          + spec.numCorePartitions()
-          + "."
-          + encoded
-          + ".parquet";
+      return new Name(load, spec.partitionNum(), spec.numCorePartitions(), encoded).fileName(load, file);
     } finally {
       deflater.end();
     }

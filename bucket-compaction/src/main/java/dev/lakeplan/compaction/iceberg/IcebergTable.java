@@ -1,0 +1,177 @@
+package dev.lakeplan.compaction.iceberg;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.batch.SubTask;
+import dev.lakeplan.compaction.spi.CompactableTable;
+import dev.lakeplan.compaction.spi.CompactionConflictException;
+import dev.lakeplan.compaction.spi.CompactionSpec;
+import dev.lakeplan.iceberg.internal.PackedFiles;
+import dev.lakeplan.planner.ScanPlanner;
+import dev.lakeplan.planner.ShardPruner;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.stream.StreamSupport;
+import org.apache.iceberg.ContentFile;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.PartitionField;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.SnapshotSummary;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
+import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.ValidationException;
+import org.apache.iceberg.util.PropertyUtil;
+import org.apache.iceberg.util.SnapshotUtil;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** An Iceberg table's side of a compaction, and its commit. */
+record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
+    implements CompactableTable {
+  private static final Logger LOG = LoggerFactory.getLogger(IcebergTable.class);
+  private static final String JOB_KEY = "lakeplan.compaction";
+
+  @Override
+  public String name() {
+    return table.name();
+  }
+
+  /**
+   * A column that is dropped during the job may still be named by equality deletes, so it is kept.
+   */
+  @Override
+  public Optional<CompactionSpec.Pin> pin() {
+    table.refresh();
+    return Optional.ofNullable(table.currentSnapshot())
+        .map(snapshot -> new CompactionSpec.Pin(snapshot.snapshotId(), table.schema().schemaId()));
+  }
+
+  @Override
+  public long targetFileBytes() {
+    return PropertyUtil.propertyAsLong(
+        table.properties(),
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES,
+        TableProperties.WRITE_TARGET_FILE_SIZE_BYTES_DEFAULT);
+  }
+
+  @Override
+  public Set<String> partitionKeys() {
+    return table.specs().values().stream()
+        .flatMap(spec -> spec.fields().stream())
+        .map(PartitionField::name)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  @Override
+  public Work start(CompactionSpec spec, SubTask task) {
+    return new OwnedBuckets(this, spec, task);
+  }
+
+  @Override
+  public Published commit(CompactionSpec spec, List<String> committables) {
+    Optional<Published> earlier = published(spec);
+    if (earlier.isPresent()) {
+      return earlier.get();
+    }
+    try {
+      RewriteFiles rewrite = rewriteOf(spec, committables.stream().map(Changes::parse).toList());
+      Set<String> unused = ConcurrentHashMap.newKeySet();
+      rewrite.deleteWith(unused::add).commit();
+      unused.forEach(this::delete);
+    } catch (ValidationException | CommitFailedException e) {
+      // A catalog may report a commit as lost that got through.
+      if (published(spec).isEmpty()) {
+        // Once the history since the pin has expired, it can no longer show whether it did.
+        if (SnapshotUtil.currentAncestorIds(table).contains(spec.pin().snapshotId())) {
+          committables.forEach(this::discard);
+        }
+        throw new CompactionConflictException(name(), e);
+      }
+    }
+    return published(spec)
+        .orElseThrow(
+            () ->
+                new IllegalStateException(
+                    "The compaction was committed, and its snapshot has expired already"));
+  }
+
+  private Optional<Published> published(CompactionSpec spec) {
+    table.refresh();
+    return StreamSupport.stream(table.snapshots().spliterator(), false)
+        .filter(
+            snapshot ->
+                snapshot.summary() != null && spec.id().equals(snapshot.summary().get(JOB_KEY)))
+        .findFirst()
+        .map(
+            snapshot ->
+                new Published(
+                    snapshot.snapshotId(),
+                    PropertyUtil.propertyAsLong(
+                        snapshot.summary(), SnapshotSummary.REMOVED_DELETE_FILES_PROP, 0)));
+  }
+
+  /**
+   * The new files keep the pinned sequence number, so equality deletes since then apply to them.
+   */
+  private RewriteFiles rewriteOf(CompactionSpec spec, List<Changes> all) {
+    Snapshot pinned = table.snapshot(spec.pin().snapshotId());
+    ValidationException.check(
+        pinned != null, "Its snapshot %s has expired", spec.pin().snapshotId());
+    RewriteFiles rewrite =
+        table
+            .newRewrite()
+            .validateFromSnapshot(spec.pin().snapshotId())
+            .dataSequenceNumber(requireNonNull(pinned).sequenceNumber())
+            .set(JOB_KEY, spec.id());
+    Map<String, Changes.Reach> reach = new HashMap<>();
+    all.forEach(
+        changes ->
+            changes
+                .reach()
+                .forEach(
+                    (key, part) ->
+                        reach.merge(
+                            key,
+                            part,
+                            (one, other) ->
+                                new Changes.Reach(
+                                    one.appliesTo(), one.replaced() + other.replaced()))));
+    for (Changes changes : all) {
+      files(changes.removed()).forEach(file -> rewrite.deleteFile((DataFile) file));
+      files(changes.added()).forEach(file -> rewrite.addFile((DataFile) file));
+      for (ContentFile<?> file : files(changes.deletes())) {
+        Changes.Reach total = requireNonNull(reach.get(Changes.keyOf((DeleteFile) file)));
+        if (total.replaced() == total.appliesTo()) {
+          rewrite.deleteFile((DeleteFile) file);
+        }
+      }
+    }
+    return rewrite;
+  }
+
+  private List<ContentFile<?>> files(String packed) {
+    return PackedFiles.unpack(packed, table.specs());
+  }
+
+  @Override
+  public void discard(String committable) {
+    files(Changes.parse(committable).added()).forEach(file -> delete(file.location()));
+  }
+
+  void delete(String location) {
+    try {
+      table.io().deleteFile(location);
+    } catch (RuntimeException e) {
+      LOG.warn("An unused file is left behind: {}", e.getMessage());
+    }
+  }
+}
