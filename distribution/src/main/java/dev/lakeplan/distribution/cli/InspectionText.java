@@ -24,7 +24,7 @@ record InspectionText(
     return summary()
         + inspection.axes().stream().map(InspectionText::picture).collect(Collectors.joining())
         + shards()
-        + advice();
+        + advice() + compaction();
   }
 
   private String summary() {
