@@ -1,6 +1,7 @@
 package dev.lakeplan.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -248,7 +249,24 @@ class CompactorTest {
   }
 
   @ParameterizedTest
-  @CsvSource({"2,row", "3,row", "2,compaction", "2,partition"})
+  @ValueSource(ints = {2, 3})
+  void aDeleteThatIsOlderThanEveryFileThatStaysIsNeverDropped(int version) throws IOException {
+    createWithSmallFiles(version);
+    rows.deleteTag("t1", null);
+    List<String> expected = new ArrayList<>();
+    Throwable failure =
+        catchThrowable(() -> compactAround(() -> {
+          rows.deleteTag("t3", null);
+          rows.insert(500, 510, "a");
+          expected.addAll(rows.read());
+        }));
+    assertThat(rows.read()).isEqualTo(expected);
+    assertThat(failure).satisfiesAnyOf(none -> assertThat(none).isNull(), clean -> assertThat(clean).isInstanceOf(CompactionConflictException.class));
+    System.out.println("OUTCOME " + failure);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"2,upgrade", "2,row", "3,row", "2,compaction", "2,partition"})
   void aConflictFailsCleanlyAndLeavesTheOtherCommitsRows(int version, String conflict)
       throws IOException {
     createWithSmallFiles(version);
@@ -257,6 +275,10 @@ class CompactorTest {
         () -> {
           switch (conflict) {
             case "row" -> rows.deleteFirstRow(rows.tasks().get(0));
+            case "upgrade" -> {
+              rows.table().updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
+              rows.insert(500, 510, "a");
+            }
             case "compaction" -> compact(ALL.withPartition(Map.of("part", "a")));
             default ->
                 rows.table()

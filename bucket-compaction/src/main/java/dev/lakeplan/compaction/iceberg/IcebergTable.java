@@ -1,5 +1,10 @@
 package dev.lakeplan.compaction.iceberg;
 
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.TableOperations;
+
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.batch.SubTask;
@@ -91,9 +96,10 @@ record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
       // A catalog may report a commit as lost that got through.
       if (published(spec).isEmpty()) {
         // Once the history since the pin has expired, it can no longer show whether it did.
-        if (SnapshotUtil.currentAncestorIds(table).contains(spec.pin().snapshotId())) {
-          committables.forEach(this::discard);
+        if (table.snapshot(spec.pin().snapshotId()) == null) {
+          throw new CommitStateUnknownException("The snapshot that the compaction read has expired", e);
         }
+        committables.forEach(this::discard);
         throw new CompactionConflictException(name(), e);
       }
     }
@@ -126,8 +132,9 @@ record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
     Snapshot pinned = table.snapshot(spec.pin().snapshotId());
     ValidationException.check(
         pinned != null, "Its snapshot %s has expired", spec.pin().snapshotId());
+    TableOperations checked = new CheckedCommit(((HasTableOperations) table).operations(), requireNonNull(pinned));
     RewriteFiles rewrite =
-        table
+        new BaseTable(checked, name(), report -> {})
             .newRewrite()
             .validateFromSnapshot(spec.pin().snapshotId())
             .dataSequenceNumber(requireNonNull(pinned).sequenceNumber())

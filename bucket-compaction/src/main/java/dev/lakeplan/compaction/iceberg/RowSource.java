@@ -93,10 +93,11 @@ final class RowSource {
     return filter.filter(open(file, filter.requiredSchema()));
   }
 
+  /** A nested field that was dropped is not found, since it would be read as a column of nulls. */
   private Types.@Nullable NestedField fieldInAnySchema(int id) {
     return table.schemas().values().stream()
         .sorted(Comparator.comparingInt(each -> -each.schemaId()))
-        .map(each -> each.findField(id))
+        .map(each -> each.asStruct().field(id))
         .filter(Objects::nonNull)
         .findFirst()
         .orElse(null);

@@ -1,5 +1,7 @@
 package dev.lakeplan.manifestsort.iceberg;
 
+import dev.lakeplan.iceberg.internal.ForwardingOperations;
+
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,18 +21,17 @@ import org.jspecify.annotations.Nullable;
  * inherited. Ours inherit none, and the copy would lose values of dropped columns. So the rewrite
  * is shown that permission while it is made. It commits against the real metadata.
  */
-final class AsWritten implements TableOperations {
-  private final TableOperations table;
+final class AsWritten extends ForwardingOperations {
   private @Nullable TableMetadata shown;
   private final List<Long> attempted = new ArrayList<>();
 
   AsWritten(TableOperations table) {
-    this.table = table;
+    super(table);
   }
 
   RewriteManifests newRewrite(String name) {
     shown =
-        TableMetadata.buildFrom(table.current())
+        TableMetadata.buildFrom(super.current())
             .setProperties(Map.of(TableProperties.SNAPSHOT_ID_INHERITANCE_ENABLED, "true"))
             .build();
     try {
@@ -51,37 +52,12 @@ final class AsWritten implements TableOperations {
 
   @Override
   public TableMetadata current() {
-    return shown != null ? shown : table.current();
-  }
-
-  @Override
-  public TableMetadata refresh() {
-    return table.refresh();
+    return shown != null ? shown : super.current();
   }
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
     attempted.add(metadata.currentSnapshot().snapshotId());
-    table.commit(base, metadata);
-  }
-
-  @Override
-  public FileIO io() {
-    return table.io();
-  }
-
-  @Override
-  public String metadataFileLocation(String fileName) {
-    return table.metadataFileLocation(fileName);
-  }
-
-  @Override
-  public LocationProvider locationProvider() {
-    return table.locationProvider();
-  }
-
-  @Override
-  public long newSnapshotId() {
-    return table.newSnapshotId();
+    super.commit(base, metadata);
   }
 }
