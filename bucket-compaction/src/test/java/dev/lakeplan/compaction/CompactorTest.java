@@ -1,9 +1,9 @@
 package dev.lakeplan.compaction;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.assertThatCode;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.lakeplan.batch.BatchJob;
 import dev.lakeplan.batch.BatchRunner;
@@ -255,18 +255,22 @@ class CompactorTest {
     rows.deleteTag("t1", null);
     List<String> expected = new ArrayList<>();
     Throwable failure =
-        catchThrowable(() -> compactAround(() -> {
-          rows.deleteTag("t3", null);
-          rows.insert(500, 510, "a");
-          expected.addAll(rows.read());
-        }));
+        catchThrowable(
+            () ->
+                compactAround(
+                    () -> {
+                      rows.deleteTag("t3", null);
+                      rows.insert(500, 510, "a");
+                      expected.addAll(rows.read());
+                    }));
     assertThat(rows.read()).isEqualTo(expected);
-    assertThat(failure).satisfiesAnyOf(none -> assertThat(none).isNull(), clean -> assertThat(clean).isInstanceOf(CompactionConflictException.class));
-    System.out.println("OUTCOME " + failure);
+    assertThat(failure)
+        .isInstanceOf(CompactionConflictException.class)
+        .hasMessageContaining("new deletes");
   }
 
   @ParameterizedTest
-  @CsvSource({"2,upgrade", "2,row", "3,row", "2,compaction", "2,partition"})
+  @CsvSource({"2,cleanup", "2,upgrade", "2,row", "3,row", "2,compaction", "2,partition"})
   void aConflictFailsCleanlyAndLeavesTheOtherCommitsRows(int version, String conflict)
       throws IOException {
     createWithSmallFiles(version);
@@ -275,6 +279,16 @@ class CompactorTest {
         () -> {
           switch (conflict) {
             case "row" -> rows.deleteFirstRow(rows.tasks().get(0));
+            case "cleanup" -> {
+              try (Stream<Path> files = Files.walk(folder)) {
+                files
+                    .filter(file -> file.toString().contains("/compacted."))
+                    .toList()
+                    .get(0)
+                    .toFile()
+                    .delete();
+              }
+            }
             case "upgrade" -> {
               rows.table().updateProperties().set(TableProperties.FORMAT_VERSION, "3").commit();
               rows.insert(500, 510, "a");

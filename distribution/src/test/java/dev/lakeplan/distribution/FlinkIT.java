@@ -17,6 +17,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.io.CloseableIterable;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -98,6 +100,50 @@ class FlinkIT {
     assertThat(commits())
         .extracting(summary -> summary.get("total-records"))
         .containsExactly("2000");
+  }
+
+  private void loadTwice() throws Exception {
+    for (int first : List.of(0, 1000)) {
+      output(
+          ServerProcess.lakeplan(
+              List.of(),
+              "ingest",
+              "db.t",
+              thousandIdsFrom(first),
+              "--warehouse",
+              folder.resolve("warehouse").toString()));
+    }
+  }
+
+  private void assertCompactedOnce() throws IOException {
+    assertThat(commits()).hasSize(3);
+    try (Warehouse warehouse = Warehouse.open(folder.resolve("warehouse"));
+        CloseableIterable<org.apache.iceberg.data.Record> rows =
+            IcebergGenerics.read(warehouse.current(TableIdentifier.of("db", "t"))).build()) {
+      assertThat(rows).extracting(row -> row.getField("id")).hasSize(2000).doesNotHaveDuplicates();
+    }
+    assertThat(folder.resolve("warehouse/db/t/data").toFile().list()).hasSize(3);
+  }
+
+  @Test
+  void aCompactionCommitsOnceThoughATaskAndThenTheCommitterFail() throws Exception {
+    loadTwice();
+    Path faults = folder.resolve("faults");
+    assertThat(
+            output(
+                FaultyHost.inject(
+                    onFlink("compact"), faults, FaultyHost.IN_TASK, FaultyHost.AFTER_COMMIT)))
+        .contains("Compacted 2 files", "into 1 file");
+    assertThat(faults.toFile().list()).doesNotContain(FaultyHost.IN_TASK, FaultyHost.AFTER_COMMIT);
+    assertCompactedOnce();
+  }
+
+  @Test
+  void aClusterInAnotherProcessCompactsOverRest() throws Exception {
+    loadTwice();
+    assertThat(output(onFlink("compact", "--flink-address", cluster.address())))
+        .contains("Compacted 2 files");
+    assertCompactedOnce();
   }
 
   @Test

@@ -78,12 +78,24 @@ class IngestIT {
     Path file = input(400_000, 250);
     String warehouse = folder.resolve("warehouse").toString();
     for (int load = 0; load < 2; load++) {
-      output(ServerProcess.lakeplan(List.of(), "ingest", "db.t", file.toString(), "--warehouse", warehouse));
+      output(
+          ServerProcess.lakeplan(
+              List.of(), "ingest", "db.t", file.toString(), "--warehouse", warehouse));
     }
     try (Warehouse open = Warehouse.open(Path.of(warehouse))) {
       open.tables().loadTable(TableIdentifier.of("db", "t")).replaceSortOrder().desc("id").commit();
-      assertThat(output(ServerProcess.lakeplan(List.of("-Xmx" + HEAP_MIB + "m"), "compact", "db.t", "--warehouse", warehouse).redirectErrorStream(true))).contains("Compacted 2 files", "into 1 file");
-      assertThat(open.current(TableIdentifier.of("db", "t")).currentSnapshot().summary()).containsEntry("total-records", "800000");
+      assertThat(
+              output(
+                  ServerProcess.lakeplan(
+                          List.of("-Xmx" + HEAP_MIB + "m"),
+                          "compact",
+                          "db.t",
+                          "--warehouse",
+                          warehouse)
+                      .redirectErrorStream(true)))
+          .contains("Compacted 2 files", "into 1 file");
+      assertThat(open.current(TableIdentifier.of("db", "t")).currentSnapshot().summary())
+          .containsEntry("total-records", "800000");
     }
   }
 

@@ -47,7 +47,9 @@ class ModuleRulesTest {
             MANIFEST_SORT,
             LOOKAHEAD,
             SHARDS,
-            INGEST, COMPACTION, DISTRIBUTION)
+            INGEST,
+            COMPACTION,
+            DISTRIBUTION)
         .check(MAIN);
   }
 

@@ -1,13 +1,9 @@
 package dev.lakeplan.compaction.iceberg;
 
-import org.apache.iceberg.BaseTable;
-import org.apache.iceberg.exceptions.CommitStateUnknownException;
-import org.apache.iceberg.HasTableOperations;
-import org.apache.iceberg.TableOperations;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.batch.SubTask;
+import dev.lakeplan.batch.Workers;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.compaction.spi.CompactionConflictException;
 import dev.lakeplan.compaction.spi.CompactionSpec;
@@ -23,19 +19,22 @@ import java.util.TreeSet;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotSummary;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.util.PropertyUtil;
-import org.apache.iceberg.util.SnapshotUtil;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -43,6 +42,7 @@ import org.slf4j.LoggerFactory;
 record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
     implements CompactableTable {
   private static final Logger LOG = LoggerFactory.getLogger(IcebergTable.class);
+  private static final int PARALLEL_CHECKS = 16;
   private static final String JOB_KEY = "lakeplan.compaction";
 
   @Override
@@ -97,7 +97,8 @@ record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
       if (published(spec).isEmpty()) {
         // Once the history since the pin has expired, it can no longer show whether it did.
         if (table.snapshot(spec.pin().snapshotId()) == null) {
-          throw new CommitStateUnknownException("The snapshot that the compaction read has expired", e);
+          throw new CommitStateUnknownException(
+              "The snapshot that the compaction read has expired", e);
         }
         committables.forEach(this::discard);
         throw new CompactionConflictException(name(), e);
@@ -132,7 +133,8 @@ record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
     Snapshot pinned = table.snapshot(spec.pin().snapshotId());
     ValidationException.check(
         pinned != null, "Its snapshot %s has expired", spec.pin().snapshotId());
-    TableOperations checked = new CheckedCommit(((HasTableOperations) table).operations(), requireNonNull(pinned));
+    TableOperations checked =
+        new CheckedCommit(((HasTableOperations) table).operations(), requireNonNull(pinned));
     RewriteFiles rewrite =
         new BaseTable(checked, name(), report -> {})
             .newRewrite()
@@ -154,7 +156,18 @@ record IcebergTable(Table table, ScanPlanner planner, ShardPruner shards)
                                     one.appliesTo(), one.replaced() + other.replaced()))));
     for (Changes changes : all) {
       files(changes.removed()).forEach(file -> rewrite.deleteFile((DataFile) file));
-      files(changes.added()).forEach(file -> rewrite.addFile((DataFile) file));
+      List<ContentFile<?>> added = files(changes.added());
+      // A commit may be tried again after an earlier try has given up, and deleted its files.
+      Workers.forEach(
+          added,
+          PARALLEL_CHECKS,
+          () ->
+              file ->
+                  ValidationException.check(
+                      table.io().newInputFile(file.location()).exists(),
+                      "Its new file %s is gone",
+                      file.location()));
+      added.forEach(file -> rewrite.addFile((DataFile) file));
       for (ContentFile<?> file : files(changes.deletes())) {
         Changes.Reach total = requireNonNull(reach.get(Changes.keyOf((DeleteFile) file)));
         if (total.replaced() == total.appliesTo()) {

@@ -1,12 +1,11 @@
 package dev.lakeplan.distribution.assembly;
 
-import dev.lakeplan.compaction.iceberg.CompactionModule;
-
 import com.google.inject.Guice;
 import com.google.inject.Injector;
 import com.google.inject.ProvisionException;
 import com.google.inject.matcher.Matchers;
 import com.google.inject.spi.ProvisionListener;
+import dev.lakeplan.compaction.iceberg.CompactionModule;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.rest.RestModule;
@@ -36,7 +35,8 @@ public final class Assembly implements Closeable {
             new PluginsModule(plugins),
             new StorageModule(),
             new WarehouseModule(),
-            new PlannerModule(), new CompactionModule(),
+            new PlannerModule(),
+            new CompactionModule(),
             new ManifestSortModule(),
             new LookaheadModule(),
             new IngestModule(),

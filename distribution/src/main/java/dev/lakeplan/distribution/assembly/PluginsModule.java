@@ -1,13 +1,12 @@
 package dev.lakeplan.distribution.assembly;
 
-import dev.lakeplan.planner.ShardPruner;
-
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import com.google.inject.TypeLiteral;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.shards.ShardSchemes;
 import dev.lakeplan.shards.iceberg.ShardedFiles;
 import dev.lakeplan.shards.spi.ShardScheme;

@@ -1,37 +1,46 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.distribution.assembly.Assembly;
+import com.google.common.base.Splitter;
 import dev.lakeplan.batch.ByteSizes;
-import java.util.concurrent.Callable;
-import picocli.CommandLine.Command;
 import dev.lakeplan.compaction.CompactReport;
 import dev.lakeplan.compaction.CompactRequest;
 import dev.lakeplan.compaction.Compactor;
-import picocli.CommandLine.ExitCode;
-import java.io.IOException;
 import dev.lakeplan.compaction.iceberg.IcebergCompaction;
-import java.util.List;
-import com.google.common.base.Splitter;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import picocli.CommandLine.Option;
-import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.compaction.spi.Tally;
-import dev.lakeplan.batch.ThreadRunner;
-import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.rest.ReportJson;
+import java.io.IOException;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.Callable;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
-@Command(name = "compact", description = "Packs a table's small files and applies its deletes, in one commit.")
+@Command(
+    name = "compact",
+    description = "Packs a table's small files and applies its deletes, in one commit.")
 final class CompactCommand implements Callable<Integer> {
   private final Session session;
 
-  @Option(names = "--partition", paramLabel = "K=V[,K=V]", description = "Only the partitions with these values. Repeat it for more.")
+  @Option(
+      names = "--partition",
+      paramLabel = "K=V[,K=V]",
+      description = "Only the partitions with these values. Repeat it for more.")
   private @Nullable List<String> partitions;
 
-  @Option(names = "--target-file-size", paramLabel = "SIZE", description = "Default: the table's write.target-file-size-bytes")
+  @Option(
+      names = "--target-file-size",
+      paramLabel = "SIZE",
+      description = "Default: the table's write.target-file-size-bytes")
   private @Nullable String targetFileSize;
 
-  @Option(names = "--parallelism", paramLabel = "N", description = "The number of sub-tasks. Default: one for each core")
+  @Option(
+      names = "--parallelism",
+      paramLabel = "N",
+      description = "The number of sub-tasks. Default: one for each core")
   private @Nullable Integer parallelism;
 
   @Option(names = "--scheduled", description = "Leave buckets alone that have little to gain.")
@@ -39,6 +48,8 @@ final class CompactCommand implements Callable<Integer> {
 
   @Option(names = "--dry-run", description = "Say what would be rewritten, and write nothing.")
   private boolean dryRun;
+
+  @Mixin private final RunnerOptions runners = new RunnerOptions();
 
   @Mixin private final TableOptions table = new TableOptions();
 
@@ -52,7 +63,12 @@ final class CompactCommand implements Callable<Integer> {
     CompactReport report;
     try (Assembly assembly = session.open(table);
         ProgressLine progress = session.progress()) {
-      report = Compactor.run(assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly)), request, new ThreadRunner(assembly.get(Workspace.class)), progress);
+      report =
+          Compactor.run(
+              assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly)),
+              request,
+              runners.runner(session, assembly),
+              progress);
     }
     report.compacted().warnings().forEach(session::warn);
     session.print(table.json ? ReportJson.line(report) : text(report));
@@ -62,9 +78,19 @@ final class CompactCommand implements Callable<Integer> {
   private CompactRequest request() {
     CompactRequest request = CompactRequest.defaults().withManual(!scheduled);
     for (String partition : Objects.requireNonNullElse(partitions, List.<String>of())) {
-      request = request.withPartition(Usage.parse("--partition", partition, Splitter.on(',').trimResults().withKeyValueSeparator(Splitter.on('=').limit(2))::split));
+      request =
+          request.withPartition(
+              Usage.parse(
+                  "--partition",
+                  partition,
+                  Splitter.on(',').trimResults().withKeyValueSeparator(Splitter.on('=').limit(2))
+                      ::split));
     }
-    request = targetFileSize == null ? request : request.withTargetFileBytes(Usage.parse("--target-file-size", targetFileSize, ByteSizes::parse));
+    request =
+        targetFileSize == null
+            ? request
+            : request.withTargetFileBytes(
+                Usage.parse("--target-file-size", targetFileSize, ByteSizes::parse));
     request = parallelism == null ? request : request.withParallelism(parallelism);
     return dryRun ? request.withDryRun() : request;
   }
@@ -74,11 +100,23 @@ final class CompactCommand implements Callable<Integer> {
     if (done.removedFiles() == 0) {
       return "Nothing to compact in " + report.table() + "\n";
     }
-    String what = "%s (%s) in %s of %s".formatted(Words.count(done.removedFiles(), "file"), ByteSizes.format(done.removedBytes()), Words.count(done.buckets(), "bucket"), report.table());
+    String what =
+        "%s (%s) in %s of %s"
+            .formatted(
+                Words.count(done.removedFiles(), "file"),
+                ByteSizes.format(done.removedBytes()),
+                Words.count(done.buckets(), "bucket"),
+                report.table());
     if (report.dryRun()) {
       return "Would compact " + what + "\n";
     }
     return "Compacted %s into %s (%s), in snapshot %d\nLeft out %s, and dropped %s\n"
-        .formatted(what, Words.count(done.addedFiles(), "file"), ByteSizes.format(done.addedBytes()), report.snapshotId(), Words.count(done.deletedRows(), "deleted row"), Words.count(report.removedDeleteFiles(), "delete file"));
+        .formatted(
+            what,
+            Words.count(done.addedFiles(), "file"),
+            ByteSizes.format(done.addedBytes()),
+            report.snapshotId(),
+            Words.count(done.deletedRows(), "deleted row"),
+            Words.count(report.removedDeleteFiles(), "delete file"));
   }
 }

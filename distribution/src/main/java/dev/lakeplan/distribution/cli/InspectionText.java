@@ -24,7 +24,8 @@ record InspectionText(
     return summary()
         + inspection.axes().stream().map(InspectionText::picture).collect(Collectors.joining())
         + shards()
-        + advice() + compaction();
+        + advice()
+        + compaction();
   }
 
   private String summary() {
@@ -112,7 +113,8 @@ record InspectionText(
     if (inspection.dataFiles().small() < 2 && inspection.deleteFiles() == 0) {
       return "";
     }
-    return "\nTo see which files could be packed, or cleared of deletes:\n  lakeplan compact %s --dry-run%s\n".formatted(Shell.quoted(inspection.table()), arguments);
+    return "\nTo see which files could be packed, or cleared of deletes:\n  lakeplan compact %s --dry-run%s\n"
+        .formatted(Shell.quoted(inspection.table()), arguments);
   }
 
   private String advice() {

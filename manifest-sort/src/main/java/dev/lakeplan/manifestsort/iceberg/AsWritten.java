@@ -1,7 +1,6 @@
 package dev.lakeplan.manifestsort.iceberg;
 
 import dev.lakeplan.iceberg.internal.ForwardingOperations;
-
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -10,8 +9,6 @@ import org.apache.iceberg.RewriteManifests;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.io.FileIO;
-import org.apache.iceberg.io.LocationProvider;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -1,10 +1,10 @@
 package dev.lakeplan.iceberg.internal;
 
-import org.apache.iceberg.io.LocationProvider;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.LocationProvider;
+
 /** A table's operations, for a subclass that watches or changes some of them. */
 public abstract class ForwardingOperations implements TableOperations {
   private final TableOperations table;

@@ -27,12 +27,21 @@ public final class ParquetFiles {
             table,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES_DEFAULT);
+    long dictionaryBytes =
+        PropertyUtil.propertyAsLong(
+            table,
+            TableProperties.PARQUET_DICT_SIZE_BYTES,
+            TableProperties.PARQUET_DICT_SIZE_BYTES_DEFAULT);
     return withoutHadoopDefaults(() -> Parquet.writeData(file))
         .schema(schema)
         .setAll(table)
         .set(
             TableProperties.PARQUET_ROW_GROUP_SIZE_BYTES,
             Long.toString(Math.min(rowGroupBytes, Math.max(16 << 10, memoryBytes))))
+        // On the heap, a column's dictionary takes many times its size in the file.
+        .set(
+            TableProperties.PARQUET_DICT_SIZE_BYTES,
+            Long.toString(Math.min(dictionaryBytes, Math.max(64 << 10, memoryBytes / 16))))
         .createWriterFunc((iceberg, parquet) -> InternalWriter.createWriter(iceberg, parquet))
         .overwrite();
   }

@@ -1,9 +1,8 @@
 package dev.lakeplan.shards.iceberg.internal;
 
-import dev.lakeplan.planner.ShardPruner;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.shards.ShardSchemes;
 import dev.lakeplan.shards.spi.ShardSpec;
 import java.util.Arrays;
@@ -55,10 +54,21 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
   public record Column(int id, String type) {}
 
   /** The parts of a shard file's name. */
-  public record Name(String load, int partitionNum, int numCorePartitions, String spec) implements ShardPruner.Shard {
+  public record Name(String load, int partitionNum, int numCorePartitions, String spec)
+      implements ShardPruner.Shard {
     @Override
     public String fileName(String newLoad, int file) {
-      return PREFIX + newLoad + "." + file + "." + partitionNum + "-of-" + numCorePartitions + "." + spec + ".parquet";
+      return PREFIX
+          + newLoad
+          + "."
+          + file
+          + "."
+          + partitionNum
+          + "-of-"
+          + numCorePartitions
+          + "."
+          + spec
+          + ".parquet";
     }
 
     /** Reads the name at the end of a location; empty if it is no shard's. */
@@ -90,7 +100,8 @@ public record StoredShard(Map<String, Column> columns, ShardSpec spec) {
       byte[] packed = Arrays.copyOf(room, deflater.deflate(room));
       String encoded =
           deflater.finished() ? Base64.getUrlEncoder().withoutPadding().encodeToString(packed) : "";
-      return new Name(load, spec.partitionNum(), spec.numCorePartitions(), encoded).fileName(load, file);
+      return new Name(load, spec.partitionNum(), spec.numCorePartitions(), encoded)
+          .fileName(load, file);
     } finally {
       deflater.end();
     }
