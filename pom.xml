@@ -24,6 +24,8 @@
     <module>shardspec-bucketing</module>
     <module>runner-flink</module>
     <module>bucket-compaction</module>
+    <module>format-spi</module>
+    <module>format-paimon</module>
     <module>distribution</module>
     <module>examples/memory-plugin</module>
     <module>client-tests</module>
@@ -39,6 +41,7 @@
     <jackson.version>2.22.2</jackson.version>
     <slf4j.version>2.0.20</slf4j.version>
     <hadoop.version>3.5.0</hadoop.version>
+    <paimon.version>2.1.0</paimon.version>
     <spark.version>3.5.10</spark.version>
     <aws.version>2.59.7</aws.version>
     <surefire.version>3.5.6</surefire.version>
@@ -113,6 +116,11 @@
         <version>${project.version}</version>
       </dependency>
       <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>format-spi</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
         <groupId>com.fasterxml.jackson</groupId>
         <artifactId>jackson-bom</artifactId>
         <version>${jackson.version}</version>
@@ -172,6 +180,11 @@
         <groupId>com.google.inject</groupId>
         <artifactId>guice</artifactId>
         <version>7.0.0</version>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.13</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>

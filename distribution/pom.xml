@@ -33,6 +33,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>format-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>snapshot-lookahead</artifactId>
     </dependency>
     <dependency>
@@ -69,6 +73,19 @@
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>runner-flink</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>format-paimon</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>provided</scope>
@@ -193,6 +210,9 @@
                 <fileset>
                   <directory>${project.build.directory}/plugins/flink</directory>
                 </fileset>
+                <fileset>
+                  <directory>${project.build.directory}/plugins/paimon</directory>
+                </fileset>
               </filesets>
             </configuration>
           </execution>
@@ -250,6 +270,14 @@
                 <resource>
                   <directory>../runner-flink/src/main/plugin</directory>
                   <targetPath>flink</targetPath>
+                </resource>
+                <resource>
+                  <directory>../format-paimon/target/plugin</directory>
+                  <targetPath>paimon</targetPath>
+                </resource>
+                <resource>
+                  <directory>../format-paimon/src/main/plugin</directory>
+                  <targetPath>paimon</targetPath>
                 </resource>
               </resources>
             </configuration>

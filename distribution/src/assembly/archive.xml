@@ -22,6 +22,7 @@
         <include>plugins/s3/*</include>
         <include>plugins/hdfs/*</include>
         <include>plugins/flink/*</include>
+        <include>plugins/paimon/*</include>
       </includes>
     </fileSet>
     <fileSet>

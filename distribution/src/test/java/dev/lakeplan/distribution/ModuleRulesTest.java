@@ -49,6 +49,7 @@ class ModuleRulesTest {
             SHARDS,
             INGEST,
             COMPACTION,
+            "dev.lakeplan.format",
             DISTRIBUTION)
         .check(MAIN);
   }

@@ -2,9 +2,11 @@ package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.assembly.TableFormats;
 import dev.lakeplan.distribution.rest.Names;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.iceberg.HadoopLayout;
 import dev.lakeplan.iceberg.Warehouse;
 import java.nio.file.Files;
@@ -12,6 +14,7 @@ import java.nio.file.Path;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import picocli.CommandLine.Mixin;
@@ -33,11 +36,18 @@ final class TableOptions {
   /** Where the table is, if it was given by its location and not by its name. */
   Optional<Location> location() {
     if (!LOCATION.matcher(name).lookingAt()
-        && (name.isEmpty() || !Files.isDirectory(Path.of(name, "metadata")))) {
+        && (name.isEmpty()
+            || Stream.of("metadata", "schema")
+                .noneMatch(part -> Files.isDirectory(Path.of(name, part))))) {
       return Optional.empty();
     }
     Location given = Location.of(name);
     return Optional.of(given.isLocal() ? Location.of(Path.of(given.path()).normalize()) : given);
+  }
+
+  /** The table, if it was given by a location that holds a plugin's format, and not Iceberg. */
+  Optional<FormatTable> inOtherFormat(Assembly assembly) {
+    return location().flatMap(at -> assembly.get(TableFormats.class).at(at));
   }
 
   /** Gives the table as of its last commit each time, read-only. */

@@ -50,6 +50,11 @@ final class WarehouseOptions {
       description = "Where sorts spill. Default: the system's temporary folder")
   private @Nullable String spillDir;
 
+  @Option(
+      names = "--single-writer",
+      description = "Commit to a table on an object store without a lock: nothing else writes it.")
+  private boolean singleWriter;
+
   @Nullable Path configFile() {
     return configFile;
   }
@@ -70,6 +75,7 @@ final class WarehouseOptions {
         .add(Key.BATCH_SIZE, batchSize)
         .add(Key.CACHE_DIR, cacheDir)
         .add(Key.CACHE_SIZE, cacheSize)
-        .add(Key.SPILL_DIR, spillDir);
+        .add(Key.SPILL_DIR, spillDir)
+        .add(Key.SINGLE_WRITER, singleWriter ? "true" : null);
   }
 }

@@ -8,7 +8,8 @@ import java.util.regex.Pattern;
 /** Blanks secret settings in text. Libraries quote them in errors, the JDBC URL above all. */
 public final class Secrets {
   private static final Pattern SECRET_NAME =
-      Pattern.compile("^uri$|password|secret|token|credential|key$", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "(^|\\.)uri$|password|secret|token|credential|key$", Pattern.CASE_INSENSITIVE);
 
   private final List<Map.Entry<String, String>> longestFirst;
 

@@ -18,7 +18,11 @@ import org.jspecify.annotations.Nullable;
 
 /** Everything that can be configured. */
 public record Settings(
-    WarehouseConfig warehouse, PlannerConfig planner, ServerConfig server, Workspace workspace) {
+    WarehouseConfig warehouse,
+    PlannerConfig planner,
+    ServerConfig server,
+    Workspace workspace,
+    boolean singleWriter) {
   /**
    * Reads the settings. Flags win over {@code LAKEPLAN_*} variables, and those over the file.
    *
@@ -75,6 +79,7 @@ public record Settings(
             .map(Location::toString)
             .collect(Collectors.joining("\n")));
     sent.put(Key.CACHE_SIZE.name(), Long.toString(planner.cacheBytes()));
+    sent.put(Key.SINGLE_WRITER.name(), Boolean.toString(singleWriter));
     if (sameMachine) {
       planner
           .cacheDirectory()
@@ -94,7 +99,8 @@ public record Settings(
             warehouse,
             planner(raw, defaultIndex(warehouse, environment)),
             server(raw),
-            workspace(raw));
+            workspace(raw),
+            raw.one(Key.SINGLE_WRITER, Parsers::bool).orElse(false));
     raw.reportMistakes(StorageMistakes.in(warehouse, storage));
     return settings;
   }
@@ -117,7 +123,11 @@ public record Settings(
         planner.cacheDirectory().equals(Optional.of(defaultIndex(warehouse, environment)));
     return isDefault
         ? new Settings(
-            warehouse, planner.withCacheDirectory(userIndex(environment)), server, workspace)
+            warehouse,
+            planner.withCacheDirectory(userIndex(environment)),
+            server,
+            workspace,
+            singleWriter)
         : this;
   }
 
@@ -129,7 +139,8 @@ public record Settings(
         new WarehouseConfig(warehouse.location(), warehouse.allowedLocations(), properties),
         planner,
         server,
-        workspace);
+        workspace,
+        singleWriter);
   }
 
   private static Path defaultIndex(WarehouseConfig warehouse, Map<String, String> environment) {

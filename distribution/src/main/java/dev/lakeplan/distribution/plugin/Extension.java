@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.plugin;
 
 import dev.lakeplan.batch.RunnerProvider;
 import dev.lakeplan.fileio.FileIOProvider;
+import dev.lakeplan.format.TableFormat;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
 import dev.lakeplan.shards.spi.ShardScheme;
 import java.util.ArrayList;
@@ -25,7 +26,9 @@ record Extension<T>(
           new Extension<>(
               ShardScheme.class, "shards", "shard scheme", scheme -> List.of(scheme.name())),
           new Extension<>(
-              RunnerProvider.class, "runners", "runner", runner -> List.of(runner.name())));
+              RunnerProvider.class, "runners", "runner", runner -> List.of(runner.name())),
+          new Extension<>(
+              TableFormat.class, "formats", "table format", format -> List.of(format.name())));
 
   static List<Object> servicesIn(ClassLoader loader) {
     List<Object> services = new ArrayList<>();

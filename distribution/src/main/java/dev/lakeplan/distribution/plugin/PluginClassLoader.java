@@ -18,6 +18,9 @@ final class PluginClassLoader extends URLClassLoader {
           "dev.lakeplan.batch",
           "dev.lakeplan.manifestsort.spi",
           "dev.lakeplan.shards.spi",
+          "dev.lakeplan.lookahead.spi",
+          "dev.lakeplan.compaction.spi",
+          "dev.lakeplan.format",
           "com.fasterxml.jackson.annotation");
 
   private static final ClassLoader HOST = PluginClassLoader.class.getClassLoader();

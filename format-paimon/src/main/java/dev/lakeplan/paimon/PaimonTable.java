@@ -1,0 +1,85 @@
+package dev.lakeplan.paimon;
+
+import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.FormatTable;
+import dev.lakeplan.format.TableAddress;
+import java.util.Map;
+import java.util.Set;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.options.Options;
+import org.apache.paimon.schema.FileSystemSchemaManager;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.CatalogEnvironment;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.FileStoreTableFactory;
+
+/** A Paimon table at a location, with the catalog that the settings name, if any. */
+final class PaimonTable implements FormatTable {
+  /** Stores whose rename fails if the target exists, which is all that Paimon's writers rely on. */
+  private static final Set<String> FILE_SYSTEMS = Set.of("file", "hdfs");
+
+  private final TableAddress address;
+  private final BridgedFileIO io;
+  private final TableCatalog catalog;
+
+  PaimonTable(TableAddress address) {
+    this.address = address;
+    this.io =
+        new BridgedFileIO(address.storage(), !FILE_SYSTEMS.contains(address.location().scheme()));
+    this.catalog = new TableCatalog(address, io);
+  }
+
+  TableAddress address() {
+    return address;
+  }
+
+  @Override
+  public String name() {
+    Location location = address.location();
+    return location.isLocal() ? location.path() : location.toString();
+  }
+
+  /** The main branch, by its newest schema. */
+  FileStoreTable latest() {
+    Path path = BridgedFileIO.pathOf(address.location());
+    TableSchema schema =
+        new FileSystemSchemaManager(io, path)
+            .latest()
+            .orElseThrow(
+                () ->
+                    new InvalidOptionsException(
+                        "No Paimon table at " + name() + ": it has no schema/schema-<N>"));
+    if (schema.version() > TableSchema.CURRENT_VERSION) {
+      throw new UnsupportedOperationException(
+          "%s has a schema of version %d, and the newest supported is %d"
+              .formatted(name(), schema.version(), TableSchema.CURRENT_VERSION));
+    }
+    // The saved path is stale in a table that was copied or moved.
+    return FileStoreTableFactory.create(
+        io, path, schema, Options.fromMap(Map.of("path", path.toString())), catalog.environment());
+  }
+
+  /**
+   * The same, if a commit cannot be overwritten by another writer's.
+   *
+   * @throws InvalidOptionsException if it could be
+   */
+  FileStoreTable forCommit() {
+    CatalogEnvironment environment = catalog.environment();
+    boolean guarded =
+        environment.lockFactory() != null
+            || (environment.catalogLoader() != null && environment.supportsVersionManagement());
+    if (io.isObjectStore() && !guarded && !address.singleWriter()) {
+      throw new InvalidOptionsException(
+          name()
+              + " is on an object store, where a Paimon writer could overwrite our commit, or lose its own. Set catalog.paimon.* to the catalog or lock that its writers use, or give --single-writer if none is running");
+    }
+    return latest();
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}
