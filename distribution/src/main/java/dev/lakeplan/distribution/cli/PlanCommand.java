@@ -7,7 +7,7 @@ import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
-import dev.lakeplan.planner.core.internal.Spelling;
+import dev.lakeplan.planner.internal.Spelling;
 import java.io.IOException;
 import java.math.BigInteger;
 import java.util.Optional;

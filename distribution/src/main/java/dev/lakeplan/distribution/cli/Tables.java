@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
-import dev.lakeplan.planner.core.internal.Spelling;
+import dev.lakeplan.planner.internal.Spelling;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;

@@ -3,7 +3,7 @@ package dev.lakeplan.distribution.config;
 import static java.nio.charset.StandardCharsets.UTF_16;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.lakeplan.planner.core.internal.Spelling;
+import dev.lakeplan.planner.internal.Spelling;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.ByteBuffer;

@@ -2,7 +2,7 @@ package dev.lakeplan.distribution.config;
 
 import dev.lakeplan.fileio.FileIOProvider;
 import dev.lakeplan.iceberg.WarehouseConfig;
-import dev.lakeplan.planner.core.internal.Spelling;
+import dev.lakeplan.planner.internal.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;

@@ -15,6 +15,7 @@ final class PluginClassLoader extends URLClassLoader {
       Set.of(
           "dev.lakeplan.fileio",
           "dev.lakeplan.planner",
+          "dev.lakeplan.planner.internal",
           "dev.lakeplan.batch",
           "dev.lakeplan.manifestsort.spi",
           "dev.lakeplan.shards.spi",

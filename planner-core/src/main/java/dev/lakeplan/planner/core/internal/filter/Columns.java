@@ -1,7 +1,7 @@
 package dev.lakeplan.planner.core.internal.filter;
 
 import dev.lakeplan.planner.InvalidScanException;
-import dev.lakeplan.planner.core.internal.Spelling;
+import dev.lakeplan.planner.internal.Spelling;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
 import java.util.Optional;
 import org.apache.iceberg.Schema;

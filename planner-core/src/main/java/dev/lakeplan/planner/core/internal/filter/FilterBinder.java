@@ -7,19 +7,17 @@ import dev.lakeplan.planner.ScanLimits;
 import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
-import java.util.ArrayDeque;
+import dev.lakeplan.planner.internal.Coercion;
+import dev.lakeplan.planner.internal.Literals;
+import dev.lakeplan.planner.internal.Signed;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.List;
 import org.apache.iceberg.exceptions.ValidationException;
-import org.apache.iceberg.expressions.And;
 import org.apache.iceberg.expressions.BoundPredicate;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.expressions.NamedReference;
-import org.apache.iceberg.expressions.Not;
-import org.apache.iceberg.expressions.Or;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.expressions.UnboundTerm;
 import org.apache.iceberg.expressions.UnboundTransform;
@@ -31,26 +29,6 @@ import org.apache.iceberg.types.Types;
 
 /** Binds a filter to a schema, within {@link ScanLimits}. */
 public final class FilterBinder {
-  private record Signed(Expression expression, boolean negated) {
-    static Signed of(Expression expression, boolean negated) {
-      Signed signed = new Signed(expression, negated);
-      while (signed.expression instanceof Not not) {
-        signed = new Signed(not.child(), !signed.negated);
-      }
-      return signed;
-    }
-
-    Operation op() {
-      return switch (expression.op()) {
-        case AND -> negated ? Operation.OR : Operation.AND;
-        case OR -> negated ? Operation.AND : Operation.OR;
-        case TRUE -> negated ? Operation.FALSE : Operation.TRUE;
-        case FALSE -> negated ? Operation.TRUE : Operation.FALSE;
-        default -> negated ? expression.op().negate() : expression.op();
-      };
-    }
-  }
-
   private final Filter filter;
   private final Columns columns;
   private final Client client;
@@ -81,22 +59,11 @@ public final class FilterBinder {
     };
   }
 
-  /** Flattens a chain of one operator without recursion, since engines send very long ones. */
   private Condition junction(Signed root, int alternations) {
     checkLimit(alternations, ScanLimits.MAX_FILTER_ALTERNATIONS, "levels of AND within OR");
     List<Condition> parts = new ArrayList<>();
-    Deque<Signed> pending = new ArrayDeque<>(List.of(root));
-    while (!pending.isEmpty()) {
-      Signed node = pending.pop();
-      if (node.op() != root.op()) {
-        parts.add(bind(node, alternations));
-      } else if (node.expression() instanceof And and) {
-        pending.push(Signed.of(and.right(), node.negated()));
-        pending.push(Signed.of(and.left(), node.negated()));
-      } else if (node.expression() instanceof Or or) {
-        pending.push(Signed.of(or.right(), node.negated()));
-        pending.push(Signed.of(or.left(), node.negated()));
-      }
+    for (Signed operand : root.operands()) {
+      parts.add(bind(operand, alternations));
     }
     return Condition.join(root.op() == Operation.AND, parts);
   }

@@ -1,8 +1,8 @@
-package dev.lakeplan.planner.core.internal.filter;
+package dev.lakeplan.planner.internal;
 
 import dev.lakeplan.planner.Client;
-import dev.lakeplan.planner.core.internal.filter.Coercion.Between;
-import dev.lakeplan.planner.core.internal.filter.Coercion.Exact;
+import dev.lakeplan.planner.internal.Coercion.Between;
+import dev.lakeplan.planner.internal.Coercion.Exact;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.math.RoundingMode;
@@ -32,11 +32,13 @@ import org.apache.iceberg.util.DateTimeUtil;
  * Converts literals to the types of columns. Iceberg's own conversion is not enough: it keeps a
  * decimal's scale, so that 1.5 misses the partition 1.50, and it cannot read all that clients send.
  */
-final class Literals {
+public final class Literals {
   private static final int MAX_EXPONENT = 1_000;
   private static final int MAX_DECIMAL_CHARS = 100;
   private static final BigInteger LARGEST_UNSCALED = BigInteger.TEN.pow(38);
   private static final int EXACT_DOUBLE_DIGITS = 15;
+  private static final String TEMPORAL_ADVICE =
+      "write it as in 2024-01-02, 10:30:00 or 2024-01-02T10:30:00+00:00";
   private static final Pattern DECIMAL_TEXT =
       Pattern.compile("[+-]?\\d+(\\.\\d+)?([eE][+-]?\\d+)?");
 
@@ -60,7 +62,7 @@ final class Literals {
    *
    * @throws IllegalArgumentException with the reason, if it is no value of the type
    */
-  static Coercion coerce(Literal<?> literal, Type type, Client client) {
+  public static Coercion coerce(Literal<?> literal, Type type, Client client) {
     Object value = literal.value();
     try {
       return switch (type.typeId()) {
@@ -75,8 +77,7 @@ final class Literals {
         default -> throw new IllegalArgumentException("such a column can only be tested for null");
       };
     } catch (DateTimeException e) {
-      throw new IllegalArgumentException(
-          "write it as in 2024-01-02, 10:30:00 or 2024-01-02T10:30:00+00:00", e);
+      throw new IllegalArgumentException(TEMPORAL_ADVICE, e);
     } catch (ArithmeticException | UnsupportedOperationException e) {
       throw new IllegalArgumentException("it is out of range", e);
     }
@@ -215,21 +216,33 @@ final class Literals {
     return value;
   }
 
-  /** A missing time is midnight, and a missing offset is UTC. */
   private static long timestamp(String text, Type type) {
-    TemporalAccessor parsed = TIMESTAMPS.parse(text.replaceFirst(" ", "T"));
-    ZoneOffset offset =
-        Objects.requireNonNullElse(parsed.query(TemporalQueries.offset()), ZoneOffset.UTC);
     boolean zoned =
         type.equals(Types.TimestampType.withZone())
             || type.equals(Types.TimestampNanoType.withZone());
+    ChronoUnit unit = type.typeId() == Type.TypeID.TIMESTAMP ? ChronoUnit.MICROS : ChronoUnit.NANOS;
+    return unit.between(DateTimeUtil.EPOCH, instant(text, zoned));
+  }
+
+  /**
+   * Reads a timestamp. A missing time is midnight, and a missing offset is UTC.
+   *
+   * @throws IllegalArgumentException with the reason, if it is none
+   */
+  public static OffsetDateTime instant(String text, boolean zoned) {
+    TemporalAccessor parsed;
+    try {
+      parsed = TIMESTAMPS.parse(text.replaceFirst(" ", "T"));
+    } catch (DateTimeException e) {
+      throw new IllegalArgumentException(TEMPORAL_ADVICE, e);
+    }
+    ZoneOffset offset =
+        Objects.requireNonNullElse(parsed.query(TemporalQueries.offset()), ZoneOffset.UTC);
     if (!zoned && !offset.equals(ZoneOffset.UTC)) {
       throw new IllegalArgumentException("the column has no time zone, so leave out the offset");
     }
     LocalTime time =
         Objects.requireNonNullElse(parsed.query(TemporalQueries.localTime()), LocalTime.MIDNIGHT);
-    OffsetDateTime instant = OffsetDateTime.of(LocalDate.from(parsed), time, offset);
-    ChronoUnit unit = type.typeId() == Type.TypeID.TIMESTAMP ? ChronoUnit.MICROS : ChronoUnit.NANOS;
-    return unit.between(DateTimeUtil.EPOCH, instant);
+    return OffsetDateTime.of(LocalDate.from(parsed), time, offset);
   }
 }

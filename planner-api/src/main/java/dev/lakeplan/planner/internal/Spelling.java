@@ -1,4 +1,4 @@
-package dev.lakeplan.planner.core.internal;
+package dev.lakeplan.planner.internal;
 
 import java.util.Collection;
 import java.util.Comparator;

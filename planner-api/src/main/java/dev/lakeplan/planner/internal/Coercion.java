@@ -1,9 +1,9 @@
-package dev.lakeplan.planner.core.internal.filter;
+package dev.lakeplan.planner.internal;
 
 import org.jspecify.annotations.Nullable;
 
 /** A literal as a value of a column's type, or as the two values that it falls between. */
-sealed interface Coercion {
+public sealed interface Coercion {
   /** The literal equals this value. */
   record Exact(Object value) implements Coercion {}
 

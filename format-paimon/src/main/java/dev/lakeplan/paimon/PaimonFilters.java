@@ -1,0 +1,100 @@
+package dev.lakeplan.paimon;
+
+import java.util.List;
+import java.util.Optional;
+
+import dev.lakeplan.planner.Filter;
+import dev.lakeplan.planner.InvalidScanException;
+import dev.lakeplan.planner.internal.Coercion;
+import dev.lakeplan.planner.internal.Signed;
+import org.apache.iceberg.expressions.Expression.Operation;
+import org.apache.iceberg.expressions.Literal;
+import org.apache.iceberg.expressions.NamedReference;
+import org.apache.iceberg.expressions.UnboundPredicate;
+import org.apache.paimon.predicate.Predicate;
+import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.types.RowType;
+
+/**
+ * Turns a filter into a Paimon predicate that holds for every row that matches, and maybe for more.
+ * So it can prune files, and must not be negated or used to pick rows.
+ */
+final class PaimonFilters {
+  private final Filter filter;
+  private final PredicateBuilder builder;
+  private final List<FilterColumn> columns;
+  private final boolean caseSensitive;
+
+  private PaimonFilters(Filter filter, RowType row, boolean caseSensitive) {
+    this.filter = filter;
+    this.builder = new PredicateBuilder(row);
+    this.columns = FilterColumn.allOf(row);
+    this.caseSensitive = caseSensitive;
+  }
+
+  /**
+   * The predicate over the row's columns; empty if it would keep everything.
+   *
+   * @throws InvalidScanException if the filter does not fit the columns
+   */
+  static Optional<Predicate> toPredicate(Filter filter, RowType row) {
+    return toPredicate(filter, row, true);
+  }
+
+  static Optional<Predicate> toPredicate(Filter filter, RowType row, boolean caseSensitive) {
+    Predicate predicate =
+        new PaimonFilters(filter, row, caseSensitive)
+            .convert(Signed.of(filter.expression(), false));
+    return Optional.of(predicate).filter(found -> !found.equals(PredicateBuilder.alwaysTrue()));
+  }
+
+  private Predicate convert(Signed node) {
+    if (node.expression() instanceof UnboundPredicate<?> predicate) {
+      try {
+        return leaf(predicate, node.op());
+      } catch (IllegalArgumentException e) {
+        throw filter.mistakeIn(predicate, String.valueOf(e.getMessage()));
+      }
+    }
+    return switch (node.op()) {
+      case TRUE -> PredicateBuilder.alwaysTrue();
+      case FALSE -> PredicateBuilder.alwaysFalse();
+      case AND -> PredicateBuilder.and(node.operands().stream().map(this::convert).toList());
+      case OR -> PredicateBuilder.or(node.operands().stream().map(this::convert).toList());
+      default ->
+          throw new InvalidScanException(
+              "A filter must be made of unbound predicates, unlike " + node.expression());
+    };
+  }
+
+  private Predicate leaf(UnboundPredicate<?> predicate, Operation op) {
+    FilterColumn column = FilterColumn.find(columns, predicate.ref().name(), caseSensitive);
+    if (!(predicate.term() instanceof NamedReference)) {
+      throw new IllegalArgumentException(
+          "Partition transforms such as day() and bucket() are Iceberg's. On a Paimon table, compare '%s' itself"
+              .formatted(column.name()));
+    }
+    if ((op == Operation.IS_NAN || op == Operation.NOT_NAN) && !column.isFloating()) {
+      throw new IllegalArgumentException("The column " + column + " cannot be NaN");
+    }
+    if ((op == Operation.STARTS_WITH || op == Operation.NOT_STARTS_WITH) && !column.isText()) {
+      throw new IllegalArgumentException("The column " + column + " has no prefix: it is no string");
+    }
+    List<Coercion> literals =
+        predicate.literals() == null
+            ? List.of()
+            : predicate.literals().stream().map(literal -> coerce(literal, column)).toList();
+    return column.hasStatistics()
+        ? new ColumnTests(builder, column).of(op, literals)
+        : PredicateBuilder.alwaysTrue();
+  }
+
+  private static Coercion coerce(Literal<?> literal, FilterColumn column) {
+    try {
+      return PaimonLiterals.coerce(literal, column.type());
+    } catch (IllegalArgumentException e) {
+      throw new IllegalArgumentException(
+          "Cannot compare %s with %s: %s".formatted(column, literal, e.getMessage()), e);
+    }
+  }
+}
