@@ -41,6 +41,9 @@ public final class Compactor {
                 .formatted(partition.keySet(), table.name(), table.partitionKeys()));
       }
     }
+    if (!request.dryRun) {
+      table.checkCanCommit();
+    }
     Optional<CompactionSpec.Pin> pin = table.pin();
     if (pin.isEmpty()) {
       return new CompactReport(table.name(), request.dryRun, Tally.NONE, 0, null);

@@ -1,5 +1,7 @@
 package dev.lakeplan.paimon;
 
+import dev.lakeplan.compaction.spi.CompactableTable;
+
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
@@ -76,6 +78,11 @@ final class PaimonTable implements FormatTable {
               + " is on an object store, where a Paimon writer could overwrite our commit, or lose its own. Set catalog.paimon.* to the catalog or lock that its writers use, or give --single-writer if none is running");
     }
     return latest();
+  }
+
+  @Override
+  public CompactableTable dataFiles() {
+    return new PaimonCompaction(this);
   }
 
   @Override

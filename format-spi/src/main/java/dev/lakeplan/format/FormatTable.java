@@ -1,9 +1,14 @@
 package dev.lakeplan.format;
 
+import dev.lakeplan.compaction.spi.CompactableTable;
+
 /** A table, as each feature's port. They all read the table anew, and serve until it is closed. */
 public interface FormatTable extends AutoCloseable {
   /** Its name in messages. */
   String name();
+
+  /** Its data files, to be compacted. */
+  CompactableTable dataFiles();
 
   @Override
   void close();

@@ -21,6 +21,9 @@ public interface CompactableTable {
   /** The names that partitions may be chosen by. */
   Set<String> partitionKeys();
 
+  /** Throws if a commit would be refused, so that no file is written for it. */
+  default void checkCanCommit() {}
+
   /** Starts one sub-task's work. */
   Work start(CompactionSpec spec, SubTask task);
 

@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.assembly;
 
+import java.util.Optional;
+
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.lakeplan.batch.BatchJob;
@@ -27,16 +29,22 @@ import org.apache.iceberg.exceptions.CommitStateUnknownException;
 /** Gives each task of an engine an {@link Assembly} of its own, made from the caller's settings. */
 public final class AssemblyHost implements JobHost {
   private static final String SHARED_FOLDER = "shared-folder";
+  private static final String OUTSIDE_WAREHOUSE = "outside-warehouse";
 
   // On a cluster the plugins' jars come with the job, and so count as built in.
   private static final Supplier<Plugins> PLUGINS = Suppliers.memoize(Plugins::installed);
 
-  /** What a task needs to make an assembly like the caller's, on this machine or another. */
-  public static Map<String, String> settingsFor(Settings settings, boolean sameMachine) {
+  /**
+   * What a task needs to make an assembly like the caller's, on this machine or another.
+   *
+   * @param table where the job's table lies, if it is in no warehouse
+   */
+  public static Map<String, String> settingsFor(Settings settings, Optional<Location> table, boolean sameMachine) {
     Map<String, String> sent = new HashMap<>(settings.toTaskSettings(sameMachine));
-    Location warehouse = settings.warehouse().location();
-    if (warehouse.isLocal() && Files.isDirectory(Path.of(warehouse.path()))) {
-      sent.put(SHARED_FOLDER, warehouse.path());
+    sent.put(OUTSIDE_WAREHOUSE, Boolean.toString(table.isPresent()));
+    Location folder = table.orElse(settings.warehouse().location());
+    if (folder.isLocal() && Files.isDirectory(Path.of(folder.path()))) {
+      sent.put(SHARED_FOLDER, folder.path());
     }
     return sent;
   }
@@ -45,19 +53,20 @@ public final class AssemblyHost implements JobHost {
   public String withJob(
       Map<String, String> sent, JobDescription job, BiFunction<BatchJob, Workspace, String> work) {
     Map<String, String> settings = new HashMap<>(sent);
+    boolean outside = Boolean.parseBoolean(settings.remove(OUTSIDE_WAREHOUSE));
     String shared = settings.remove(SHARED_FOLDER);
     if (shared != null && !Files.isDirectory(Path.of(shared))) {
       throw new InvalidOptionsException(
-          "A machine of the cluster does not see the warehouse "
+          "A machine of the cluster does not see the "
+ + (outside ? "table " : "warehouse ")
               + shared
               + ". Mount it there, or use shared storage");
     }
     // DriverManager looks for drivers once in a process, which on a cluster outlives many jobs.
     ServiceLoader.load(Driver.class, AssemblyHost.class.getClassLoader()).forEach(registered -> {});
     Plugins plugins = PLUGINS.get();
-    try (Assembly assembly =
-        new Assembly(
-            Settings.fromTaskSettings(settings, System.getenv(), plugins.storage()), plugins)) {
+    Settings parsed = Settings.fromTaskSettings(settings, System.getenv(), plugins.storage());
+    try (Assembly assembly = new Assembly(outside ? parsed.outsideWarehouse(System.getenv()) : parsed, plugins)) {
       return work.apply(assembly.get(JobLoaders.class).load(job), assembly.get(Workspace.class));
     }
   }

@@ -1,6 +1,13 @@
 package dev.lakeplan.distribution.assembly;
 
+import dev.lakeplan.compaction.spi.CompactableTable;
+import dev.lakeplan.format.FormatTable;
+import java.util.function.Function;
+import dev.lakeplan.fileio.Location;
+import java.util.regex.Pattern;
+
 import com.google.inject.AbstractModule;
+import com.google.inject.Provider;
 import com.google.inject.Provides;
 import dev.lakeplan.compaction.Compactor;
 import dev.lakeplan.compaction.iceberg.IcebergCompaction;
@@ -15,14 +22,27 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Lists the kinds of job that the {@link AssemblyHost} can load. */
 final class JobsModule extends AbstractModule {
+  private static final Pattern LOCATION = Pattern.compile("/|[a-zA-Z][\\w+.-]+:/");
+
   @Provides
   JobLoaders loaders(
-      Warehouse warehouse, FileIO storage, ShardSchemes schemes, IcebergCompaction compaction) {
+      Provider<Warehouse> warehouse,
+      FileIO storage,
+      ShardSchemes schemes,
+      TableFormats formats,
+      Provider<IcebergCompaction> iceberg) {
+    Function<String, CompactableTable> tables =
+        name -> {
+          if (!LOCATION.matcher(name).lookingAt()) {
+            return iceberg.get().of(warehouse.get().tables().loadTable(identify(warehouse.get(), name)));
+          }
+          return formats.at(Location.of(name)).map(FormatTable::dataFiles).orElseThrow(() -> new NoSuchTableException("No table at %s", name));
+        };
+    // Ingestion is last, because it opens the warehouse, which a table at a location has none of.
     return new JobLoaders(
         List.of(
-            new IngestJobs(storage, warehouse.io(), schemes),
-            Compactor.loader(
-                name -> compaction.of(warehouse.tables().loadTable(identify(warehouse, name))))));
+            () -> Compactor.loader(tables),
+            () -> new IngestJobs(storage, warehouse.get().io(), schemes)));
   }
 
   /** A table's own name may hold dots, so any dot may end its namespace. */

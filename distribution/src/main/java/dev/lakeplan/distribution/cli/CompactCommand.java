@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.format.FormatTable;
+
 import com.google.common.base.Splitter;
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.compaction.CompactReport;
@@ -34,7 +36,7 @@ final class CompactCommand implements Callable<Integer> {
   @Option(
       names = "--target-file-size",
       paramLabel = "SIZE",
-      description = "Default: the table's write.target-file-size-bytes")
+      description = "Default: the table's own target")
   private @Nullable String targetFileSize;
 
   @Option(
@@ -65,9 +67,9 @@ final class CompactCommand implements Callable<Integer> {
         ProgressLine progress = session.progress()) {
       report =
           Compactor.run(
-              assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly)),
+              table.inOtherFormat(assembly).map(FormatTable::dataFiles).orElseGet(() -> assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly))),
               request,
-              runners.runner(session, assembly),
+              runners.runner(session, assembly, table),
               progress);
     }
     report.compacted().warnings().forEach(session::warn);

@@ -96,7 +96,7 @@ final class IngestCommand implements Callable<Integer> {
     try (Assembly assembly = session.openOrCreate(table, dryRun);
         ProgressLine progress = session.progress()) {
       report =
-          assembly.get(Ingestor.class).run(request, runners.runner(session, assembly), progress);
+          assembly.get(Ingestor.class).run(request, runners.runner(session, assembly, table), progress);
     }
     if (report.rejectedRows() > 0) {
       session.warn(

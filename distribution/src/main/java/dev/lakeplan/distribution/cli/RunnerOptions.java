@@ -33,7 +33,7 @@ final class RunnerOptions {
       description = "The REST port of a Flink cluster. Default: an embedded cluster")
   private @Nullable String address;
 
-  BatchRunner runner(Session session, Assembly assembly) {
+  BatchRunner runner(Session session, Assembly assembly, TableOptions table) {
     String chosen = Objects.requireNonNullElse(name, LOCAL);
     if (address != null && !chosen.equals(FLINK)) {
       throw new InvalidOptionsException("--flink-address needs --runner flink");
@@ -51,12 +51,14 @@ final class RunnerOptions {
                     new InvalidOptionsException(
                         "No plugin provides the runner '%s'. Use local, or one that 'lakeplan plugins' lists"
                             .formatted(chosen)));
+    if (table.location().isEmpty()) {
     // It makes a new warehouse now, so that the tasks do not race to.
     assembly.get(Warehouse.class);
+    }
     return provider.create(
         new RunnerSetup(
             Optional.ofNullable(address),
-            AssemblyHost.settingsFor(assembly.get(Settings.class), address == null),
+            AssemblyHost.settingsFor(assembly.get(Settings.class), table.location(), address == null),
             plugins.jarsForTasks()));
   }
 }
