@@ -44,8 +44,11 @@ record MergeTreeRewriter(FileStoreTable table, Snapshot snapshot, Workspace work
 
   @Override
   public CompactIncrement rewrite(BucketFiles bucket) throws Exception {
+    Map<String, String> options = new HashMap<>(table.options());
+    options.remove(CoreOptions.WRITE_ONLY.key());
+    FileStoreTable compacting = table.copy(table.schema().copy(options));
     try (IOManager spills = IOManager.create(workspace.spillFolder().toString())) {
-      FileStoreWrite<?> write = table.store().newWrite("lakeplan");
+      FileStoreWrite<?> write = compacting.store().newWrite("lakeplan");
       try (AutoCloseable closing = write::close) {
         write.withIOManager(spills);
         write.withIgnoreNumBucketCheck(true);

@@ -56,7 +56,6 @@ record PaimonCompaction(PaimonTable table) implements CompactableTable {
     TableSchema pinned = latest.schemaManager().schema(spec.pin().schemaId());
     Map<String, String> options = new HashMap<>(pinned.options());
     options.put(CoreOptions.PATH.key(), latest.location().toString());
-    options.put(CoreOptions.WRITE_ONLY.key(), "false");
     options.put(CoreOptions.TARGET_FILE_SIZE.key(), Long.toString(spec.targetFileBytes()));
     options.remove(CoreOptions.COMPACTION_FORCE_REWRITE_ALL_FILES.key());
     // A file that was skipped would be replaced all the same, and its rows lost for good.
