@@ -83,6 +83,25 @@ final class BridgedFileIO implements org.apache.paimon.fs.FileIO {
     return storage.createIfAbsent(locationOf(path), content.getBytes(UTF_8));
   }
 
+  /**
+   * Paimon trusts a hint that names a snapshot after the last, or one that has expired. Without a
+   * hint it lists.
+   */
+  @Override
+  public Optional<String> readOverwrittenFileUtf8(Path path) throws IOException {
+    Optional<String> text = org.apache.paimon.fs.FileIO.super.readOverwrittenFileUtf8(path);
+    Location file = locationOf(path);
+    if (text.isEmpty()
+        || !file.name().equals("LATEST")
+        || !file.parent().name().equals("snapshot")) {
+      return text;
+    }
+    boolean isTrue =
+        text.get().matches("\\d{1,18}")
+            && storage.stat(file.parent().resolve("snapshot-" + text.get())).isPresent();
+    return isTrue ? text : Optional.empty();
+  }
+
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
     Location location = locationOf(path);

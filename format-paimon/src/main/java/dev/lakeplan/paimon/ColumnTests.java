@@ -1,9 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.stream.Stream;
-
 import static org.apache.paimon.predicate.PredicateBuilder.alwaysFalse;
 import static org.apache.paimon.predicate.PredicateBuilder.alwaysTrue;
 import static org.apache.paimon.predicate.PredicateBuilder.and;
@@ -12,6 +8,9 @@ import static org.apache.paimon.predicate.PredicateBuilder.or;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Coercion.Between;
 import dev.lakeplan.planner.internal.Coercion.Exact;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.predicate.Predicate;
@@ -39,7 +38,8 @@ final class ColumnTests {
   Predicate of(Operation op, List<Coercion> literals) {
     List<Object> values =
         literals.stream()
-            .flatMap(each -> each instanceof Exact exact ? Stream.of(exact.value()) : Stream.empty())
+            .flatMap(
+                each -> each instanceof Exact exact ? Stream.of(exact.value()) : Stream.empty())
             .toList();
     return switch (op) {
       case IS_NULL -> builder.isNull(index);
@@ -51,8 +51,7 @@ final class ColumnTests {
       case STARTS_WITH -> builder.startsWith(index, unpadded(values.get(0)));
       case NOT_STARTS_WITH ->
           builder.startsWith(index, values.get(0)).negate().map(this::orNull).orElse(alwaysTrue());
-      default ->
-          literals.get(0) instanceof Between gap ? range(op, gap) : range(op, values.get(0));
+      default -> literals.get(0) instanceof Between gap ? range(op, gap) : range(op, values.get(0));
     };
   }
 

@@ -1,13 +1,12 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import org.apache.paimon.types.DataTypeRoot;
-import java.util.List;
-
 import dev.lakeplan.planner.internal.Spelling;
+import java.util.ArrayList;
+import java.util.List;
 import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypeFamily;
+import org.apache.paimon.types.DataTypeRoot;
 import org.apache.paimon.types.RowType;
 
 /**
@@ -40,7 +39,8 @@ record FilterColumn(String name, DataType type, int index) {
   static FilterColumn find(List<FilterColumn> columns, String name, boolean caseSensitive) {
     List<FilterColumn> found =
         columns.stream()
-            .filter(each -> caseSensitive ? each.name.equals(name) : each.name.equalsIgnoreCase(name))
+            .filter(
+                each -> caseSensitive ? each.name.equals(name) : each.name.equalsIgnoreCase(name))
             .toList();
     if (found.size() > 1) {
       throw new IllegalArgumentException("More than one column has the name '" + name + "'");

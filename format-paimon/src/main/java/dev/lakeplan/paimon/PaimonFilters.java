@@ -1,12 +1,11 @@
 package dev.lakeplan.paimon;
 
-import java.util.List;
-import java.util.Optional;
-
 import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Signed;
+import java.util.List;
+import java.util.Optional;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Literal;
 import org.apache.iceberg.expressions.NamedReference;
@@ -78,7 +77,8 @@ final class PaimonFilters {
       throw new IllegalArgumentException("The column " + column + " cannot be NaN");
     }
     if ((op == Operation.STARTS_WITH || op == Operation.NOT_STARTS_WITH) && !column.isText()) {
-      throw new IllegalArgumentException("The column " + column + " has no prefix: it is no string");
+      throw new IllegalArgumentException(
+          "The column " + column + " has no prefix: it is no string");
     }
     List<Coercion> literals =
         predicate.literals() == null

@@ -1,7 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.time.OffsetDateTime;
-
 import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Coercion.Between;
@@ -11,6 +9,7 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Function;
 import java.util.function.LongFunction;

@@ -6,6 +6,7 @@ import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.TableAddress;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
 import java.util.Map;
 import java.util.Set;
 import org.apache.paimon.fs.Path;
@@ -40,6 +41,11 @@ final class PaimonTable implements FormatTable {
   public String name() {
     Location location = address.location();
     return location.isLocal() ? location.path() : location.toString();
+  }
+
+  @Override
+  public ManifestTable manifests() {
+    return () -> new PaimonManifests(this);
   }
 
   /** The main branch, by its newest schema. */

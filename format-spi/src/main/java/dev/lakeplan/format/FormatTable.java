@@ -1,6 +1,7 @@
 package dev.lakeplan.format;
 
 import dev.lakeplan.compaction.spi.CompactableTable;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
 
 /** A table, as each feature's port. They all read the table anew, and serve until it is closed. */
 public interface FormatTable extends AutoCloseable {
@@ -9,6 +10,8 @@ public interface FormatTable extends AutoCloseable {
 
   /** Its data files, to be compacted. */
   CompactableTable dataFiles();
+  /** Its manifests, to inspect or to sort. */
+  ManifestTable manifests();
 
   @Override
   void close();

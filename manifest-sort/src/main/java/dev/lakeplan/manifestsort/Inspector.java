@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Makes an {@link Inspection}. */
@@ -83,8 +84,8 @@ final class Inspector {
       deleteFiles.add(entries.size());
       return;
     }
-    files.add(entries.size());
-    for (int entry = 0; entry < entries.size(); entry++) {
+    for (int entry : IntStream.range(0, entries.size()).filter(entries::isLive).toArray()) {
+      files.increment();
       bytes.add(entries.fileBytes(entry));
       smallFiles.add(
           entries.fileBytes(entry) < PassOptions.leastOf(table.targetFileBytes()) ? 1 : 0);

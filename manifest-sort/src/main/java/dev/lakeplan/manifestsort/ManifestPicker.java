@@ -14,7 +14,8 @@ import java.util.Set;
  *
  * <p>When the budget does not cover all that is wanted, a pass starts at the first manifest in key
  * order that is out of place, and takes those after it. All before it are final, so repeated passes
- * work as a selection sort does, and end in the layout of one whole pass.
+ * work as a selection sort does, and end in the layout of one whole pass. Where a list's order
+ * matters, a pass takes neighbours in the list instead, as an insertion sort does.
  */
 record ManifestPicker(PassOptions options) {
   private static final int MAX_RUNS = 4;
@@ -58,6 +59,8 @@ record ManifestPicker(PassOptions options) {
       }
       cutShort |= taken.size() < queue.size();
       if (!taken.isEmpty()) {
+        // Sorting some neighbours may show that those before them are out of place.
+        cutShort |= options.sorts() && keepsOrder(group) && taken.size() < group.size();
         sections.add(group.stream().filter(taken::contains).map(Span::manifest).toList());
       }
     }
@@ -75,15 +78,23 @@ record ManifestPicker(PassOptions options) {
     if (options.sorts()) {
       Set<Span> untidy = new HashSet<>(picked);
       group.stream().filter(span -> span.manifest().outdated()).forEach(untidy::add);
+      group.stream().filter(span -> span.manifest().removesEarlier()).forEach(untidy::add);
       if (!untidy.isEmpty() && Span.bytesOf(untidy) >= options.thresholdBytes()) {
         picked.addAll(untidy);
         picked.addAll(overlapping(group));
+        picked.addAll(ListOrder.removalsWithTheirTargets(group));
       } else {
         pickRuns(Span.runsOf(group.stream().filter(span -> !picked.contains(span)).toList()))
             .forEach(picked::addAll);
       }
     }
-    return group.stream().filter(picked::contains).toList();
+    return keepsOrder(group)
+        ? ListOrder.closure(group, picked)
+        : group.stream().filter(picked::contains).toList();
+  }
+
+  private static boolean keepsOrder(List<Span> group) {
+    return !group.isEmpty() && group.get(0).manifest().group().keepsOrder();
   }
 
   /** As an LSM tree does: all if the largest is outweighed, else the smallest of similar size. */
@@ -123,6 +134,17 @@ record ManifestPicker(PassOptions options) {
 
   private List<Span> fromFirstMisplaced(List<Span> group) {
     List<Span> sorted = group.stream().sorted(Span.ORDER).toList();
+    int first = firstMisplaced(sorted);
+    if (first == sorted.size() || !keepsOrder(group)) {
+      return sorted.subList(first, sorted.size());
+    }
+    int inList = firstMisplaced(group);
+    return inList == group.size()
+        ? List.of()
+        : group.subList(ListOrder.startFor(group, inList, options.budgetBytes()), group.size());
+  }
+
+  private int firstMisplaced(List<Span> sorted) {
     for (int i = 0; i < sorted.size(); i++) {
       Manifest manifest = sorted.get(i).manifest();
       boolean oversized =
@@ -131,9 +153,9 @@ record ManifestPicker(PassOptions options) {
           || oversized
           || (i + 1 < sorted.size()
               && (options.isSmall(manifest) || sorted.get(i).reachesInto(sorted.get(i + 1))))) {
-        return sorted.subList(i, sorted.size());
+        return i;
       }
     }
-    return List.of();
+    return sorted.size();
   }
 }

@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeSet;
 import java.util.function.Function;
 
@@ -47,6 +48,14 @@ record PassOptions(
             .filter(name -> name.startsWith("manifest-sort.") && !NAMES.contains(name))
             .forEach(
                 name -> warnings.add("The table's option " + name + " is unknown, and ignored"));
+    Optional<String> obstacle = table.layout().obstacleToChoosing();
+    if (call.containsKey(ORDER) && obstacle.isPresent()) {
+      throw new InvalidOptionsException(
+          "Cannot sort %s by %s: %s".formatted(table.tableName(), call.get(ORDER), obstacle.get()));
+    }
+    if (obstacle.isPresent() && all.remove(ORDER) != null) {
+      warnings.add("The table's option " + ORDER + " is ignored: " + obstacle.get());
+    }
     boolean sorts = read(all, ENABLED, PassOptions::flag, false) || forced;
     return new PassOptions(
         sorts,

@@ -40,7 +40,7 @@ record SectionSorter(ManifestScan scan, SortKey key, Rewrite rewrite) {
             };
           });
       rewrite.write(
-          section.get(0).group(),
+          section,
           PassOptions.leastOf(scan.table().targetManifestBytes()),
           values(sorter.sorted(), count.sum()));
     }

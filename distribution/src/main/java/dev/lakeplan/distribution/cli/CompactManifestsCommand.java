@@ -4,10 +4,12 @@ import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.rest.PassArguments;
 import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.PassReport;
 import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.manifestsort.iceberg.IcebergManifests;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -66,10 +68,12 @@ final class CompactManifestsCommand implements Callable<Integer> {
     PassReport report;
     try (Assembly assembly = session.open(table);
         ProgressLine progress = session.progress()) {
-      report =
-          assembly
-              .get(ManifestCompactor.class)
-              .run(IcebergManifests.of(table.loadFrom(assembly)), request, progress);
+      ManifestTable manifests =
+          table
+              .inOtherFormat(assembly)
+              .map(FormatTable::manifests)
+              .orElseGet(() -> IcebergManifests.of(table.loadFrom(assembly)));
+      report = assembly.get(ManifestCompactor.class).run(manifests, request, progress);
     }
     report.warnings().forEach(session::warn);
     session.print(table.json ? ReportJson.line(report) : text(report));

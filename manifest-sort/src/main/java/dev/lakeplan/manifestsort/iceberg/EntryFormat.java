@@ -64,7 +64,8 @@ final class EntryFormat {
                 .filter(column -> column.obstacle().isEmpty())
                 .flatMap(column -> column.key().stream())
                 .toList(),
-            obstacle);
+            obstacle,
+            /* keepsOrder= */ false);
   }
 
   private String contentName() {
@@ -93,6 +94,7 @@ final class EntryFormat {
         heapBytes,
         group,
         lacksRanges || !counted || file.hasDeletedFiles(),
+        /* removesEarlier= */ false,
         ranges);
   }
 

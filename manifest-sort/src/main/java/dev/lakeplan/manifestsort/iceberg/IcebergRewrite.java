@@ -50,10 +50,13 @@ final class IcebergRewrite implements Rewrite {
   }
 
   @Override
-  public void write(Manifest.Group group, long leastBytes, Iterator<ByteBuffer> entries) {
+  public void write(List<Manifest> section, long leastBytes, Iterator<ByteBuffer> entries) {
     try (ManifestOutput out =
         new ManifestOutput(
-            base.format(group), leastBytes, base.targetManifestBytes(), this::newFile)) {
+            base.format(section.get(0).group()),
+            leastBytes,
+            base.targetManifestBytes(),
+            this::newFile)) {
       written.addAll(out.write(entries));
     } catch (IOException e) {
       throw new UncheckedIOException("Cannot write a manifest: " + e.getMessage(), e);

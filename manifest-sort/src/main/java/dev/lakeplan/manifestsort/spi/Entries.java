@@ -4,10 +4,15 @@ import dev.lakeplan.batch.SortKeys;
 import java.nio.ByteBuffer;
 import java.util.function.IntFunction;
 
-/** The live entries of a manifest, in their order. */
+/** The entries of a manifest that a rewrite must see, in their order. */
 public interface Entries {
   /** Their number. */
   int size();
+
+  /** Whether an entry's file is in the table. Only a format whose entries remove others says no. */
+  default boolean isLive(int entry) {
+    return true;
+  }
 
   /** A field's value for each entry, as one of {@link SortKeys}. */
   IntFunction<byte[]> keys(KeyField field);

@@ -7,12 +7,13 @@ import java.util.List;
 /** New manifests, on their way to replacing old ones in one commit. */
 public interface Rewrite extends AutoCloseable {
   /**
-   * Writes a group's entries in order, into manifests of about the target size.
+   * Writes entries in order, into manifests of about the target size.
    *
+   * @param section the manifests that they come from, all of one group
    * @param leastBytes the size that all but the last must reach
    * @param entries each as {@link Entries#encode} gave it, and valid until the next is taken
    */
-  void write(Manifest.Group group, long leastBytes, Iterator<ByteBuffer> entries);
+  void write(List<Manifest> section, long leastBytes, Iterator<ByteBuffer> entries);
 
   /**
    * Commits on top of whatever else was committed meanwhile.

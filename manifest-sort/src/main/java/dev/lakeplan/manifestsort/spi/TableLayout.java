@@ -1,6 +1,7 @@
 package dev.lakeplan.manifestsort.spi;
 
 import java.util.List;
+import java.util.Optional;
 
 /** What a table's entries can be sorted by. Entries that lack a field are sorted by the others. */
 public interface TableLayout {
@@ -16,4 +17,9 @@ public interface TableLayout {
    * @throws IllegalArgumentException if there is no such column, or it has no bounds
    */
   List<KeyField> bounds(String column);
+
+  /** Why users may not name an order, if so. */
+  default Optional<String> obstacleToChoosing() {
+    return Optional.empty();
+  }
 }

@@ -1,0 +1,92 @@
+package dev.lakeplan.paimon;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.fs.Path;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.manifest.ManifestFileMeta;
+import org.apache.paimon.shade.org.apache.avro.Schema;
+import org.apache.paimon.shade.org.apache.avro.file.DataFileStream;
+import org.apache.paimon.shade.org.apache.avro.generic.GenericDatumReader;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.types.RowType;
+import org.apache.paimon.utils.JsonSerdeUtil;
+
+/**
+ * Refuses to rewrite what a later Paimon wrote. This one's readers skip a field that they lack,
+ * which would lose it.
+ */
+final class KnownFields {
+  private static final int NEWEST_SNAPSHOT_VERSION = 3;
+
+  private KnownFields() {}
+
+  static void checkSnapshot(FileStoreTable table, Snapshot snapshot) throws IOException {
+    if (snapshot.version() > NEWEST_SNAPSHOT_VERSION) {
+      throw unknown("Snapshot " + snapshot.id(), "version " + snapshot.version());
+    }
+    // A catalog that commits for its tables need not write the file.
+    Optional<String> stored =
+        table.fileIO().readOverwrittenFileUtf8(table.snapshotManager().snapshotPath(snapshot.id()));
+    Map<?, ?> kept = JsonSerdeUtil.fromJson(snapshot.toJson(), Map.class);
+    Map<?, ?> found = JsonSerdeUtil.fromJson(stored.orElse("{}"), Map.class);
+    for (Map.Entry<?, ?> field : found.entrySet()) {
+      // Paimon itself has stopped keeping log offsets.
+      if (field.getValue() != null
+          && !kept.containsKey(field.getKey())
+          && !field.getKey().equals("logOffsets")) {
+        throw unknown("Snapshot " + snapshot.id(), "the field " + field.getKey());
+      }
+    }
+    for (String list : List.of(snapshot.baseManifestList(), snapshot.deltaManifestList())) {
+      check(table, table.store().pathFactory().toManifestListPath(list), ManifestFileMeta.SCHEMA);
+    }
+  }
+
+  static void checkManifest(FileStoreTable table, ManifestFileMeta manifest) {
+    try {
+      check(
+          table,
+          table.store().pathFactory().toManifestFilePath(manifest.fileName()),
+          ManifestEntry.SCHEMA);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static void check(FileStoreTable table, Path file, RowType known) throws IOException {
+    try (InputStream in = table.fileIO().newInputStream(file);
+        DataFileStream<Object> avro = new DataFileStream<>(in, new GenericDatumReader<>())) {
+      compare(file, avro.getSchema(), known);
+    }
+  }
+
+  private static void compare(Path file, Schema stored, RowType known) {
+    if (stored.isUnion()) {
+      stored.getTypes().forEach(branch -> compare(file, branch, known));
+    } else if (stored.getType() == Schema.Type.RECORD) {
+      for (Schema.Field field : stored.getFields()) {
+        if (!known.containsField(field.name()) && !field.name().equals("_VERSION")) {
+          throw unknown(file.getName(), "the field " + field.name());
+        }
+        if (known.containsField(field.name())
+            && known.getField(field.name()).type() instanceof RowType inner) {
+          compare(file, field.schema(), inner);
+        }
+      }
+    }
+  }
+
+  private static UnsupportedOperationException unknown(String where, String what) {
+    return new UnsupportedOperationException(
+        where
+            + " has "
+            + what
+            + ", which Paimon 2.1 does not know, and a rewrite would lose. Nothing was changed");
+  }
+}

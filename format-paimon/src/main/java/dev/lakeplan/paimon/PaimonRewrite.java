@@ -1,0 +1,219 @@
+package dev.lakeplan.paimon;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.batch.Workers;
+import dev.lakeplan.manifestsort.spi.Manifest;
+import dev.lakeplan.manifestsort.spi.Rewrite;
+import dev.lakeplan.manifestsort.spi.RewriteConflictException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.catalog.SnapshotCommit;
+import org.apache.paimon.manifest.FileEntry;
+import org.apache.paimon.manifest.ManifestAvroWriter;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.manifest.ManifestEntrySerializer;
+import org.apache.paimon.manifest.ManifestFile;
+import org.apache.paimon.manifest.ManifestFileMeta;
+import org.apache.paimon.manifest.ManifestList;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.Pair;
+import org.slf4j.LoggerFactory;
+
+/** New manifests, committed as a COMPACT snapshot without a delta, as Paimon's own merge is. */
+final class PaimonRewrite implements Rewrite {
+  /** Losing a race costs one manifest list, so it tries again at once, and often. */
+  private static final int MAX_ROUNDS = 200;
+
+  private static final int HEADER_READERS = 16;
+
+  private final FileStoreTable table;
+  private final Snapshot base;
+  private final PaimonManifests manifests;
+  private final ManifestFile files;
+  private final ManifestList lists;
+  private final String commitUser = "lakeplan-" + UUID.randomUUID();
+  private final List<ManifestFileMeta> sorted = new ArrayList<>();
+
+  // What to delete on closing. Both are emptied of whatever a commit may refer to.
+  private final Set<ManifestFileMeta> unusedManifests = new HashSet<>();
+  private final Set<String> unusedLists = new HashSet<>();
+
+  PaimonRewrite(FileStoreTable table, Snapshot base, PaimonManifests manifests) {
+    this.table = table;
+    this.base = base;
+    this.manifests = manifests;
+    this.files = table.store().manifestFileFactory().create();
+    this.lists = table.store().manifestListFactory().create();
+    try {
+      KnownFields.checkSnapshot(table, base);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  @Override
+  public void write(List<Manifest> section, long leastBytes, Iterator<ByteBuffer> entries) {
+    List<ManifestFileMeta> inputs = section.stream().map(manifests::listed).toList();
+    Workers.forEach(inputs, HEADER_READERS, () -> input -> KnownFields.checkManifest(table, input));
+    Cancellation cancellation = new Cancellation(FileEntry.readDeletedEntries(files, inputs, null));
+    ManifestEntrySerializer serializer = new ManifestEntrySerializer();
+    sorted.addAll(
+        writeManifests(
+            out -> {
+              while (entries.hasNext()) {
+                ByteBuffer encoded = entries.next();
+                byte[] bytes = new byte[encoded.remaining()];
+                encoded.duplicate().get(bytes);
+                ManifestEntry entry = serializer.deserializeFromBytes(bytes);
+                if (cancellation.keeps(entry)) {
+                  out.write(entry);
+                }
+              }
+            }));
+  }
+
+  private List<ManifestFileMeta> copy(List<ManifestFileMeta> inputs) {
+    return writeManifests(
+        out -> {
+          for (ManifestFileMeta input : inputs) {
+            KnownFields.checkManifest(table, input);
+            out.write(files.read(input.fileName(), input.fileSize()));
+          }
+        });
+  }
+
+  private interface Content {
+    void writeTo(ManifestAvroWriter out) throws IOException;
+  }
+
+  private List<ManifestFileMeta> writeManifests(Content content) {
+    ManifestAvroWriter out = files.createAvroWriter();
+    try {
+      content.writeTo(out);
+      out.close();
+    } catch (IOException e) {
+      out.abort(e);
+      throw new UncheckedIOException("Cannot write a manifest: " + e.getMessage(), e);
+    } catch (RuntimeException e) {
+      out.abort(e);
+      throw e;
+    }
+    unusedManifests.addAll(out.result());
+    return out.result();
+  }
+
+  @Override
+  public long commit(List<Manifest> replaced) {
+    Rebase rebase = new Rebase(table, base, manifests, replaced, sorted, this::copy);
+    Pair<String, Long> noDelta = writeList(List.of());
+    SnapshotCommit commit =
+        requireNonNull(table.catalogEnvironment().snapshotCommit(table.snapshotManager()));
+    try {
+      for (int round = 0; round < MAX_ROUNDS; round++) {
+        Snapshot latest = table.snapshotManager().latestSnapshot();
+        if (latest == null) {
+          throw new RewriteConflictException("The table was dropped", null);
+        }
+        List<ManifestFileMeta> list = rebase.onto(latest);
+        Snapshot next = after(latest, writeList(list), noDelta);
+        if (tryCommit(commit, latest, next, list)) {
+          return next.id();
+        }
+      }
+      throw new RewriteConflictException(
+          "Other writers won the race for the next snapshot " + MAX_ROUNDS + " times", null);
+    } finally {
+      closeQuietly(commit);
+    }
+  }
+
+  private Pair<String, Long> writeList(List<ManifestFileMeta> list) {
+    Pair<String, Long> written = lists.write(list);
+    unusedLists.add(written.getKey());
+    return written;
+  }
+
+  private Snapshot after(Snapshot latest, Pair<String, Long> list, Pair<String, Long> delta) {
+    return new Snapshot(
+        latest.id() + 1,
+        latest.schemaId(),
+        list.getKey(),
+        list.getValue(),
+        delta.getKey(),
+        delta.getValue(),
+        /* changelogManifestList= */ null,
+        /* changelogManifestListSize= */ null,
+        latest.indexManifest(),
+        commitUser,
+        Snapshot.class.getPackage().getImplementationVersion(),
+        /* commitIdentifier= */ Long.MAX_VALUE,
+        Snapshot.CommitKind.COMPACT,
+        System.currentTimeMillis(),
+        latest.totalRecordCount(),
+        /* deltaRecordCount= */ 0,
+        /* changelogRecordCount= */ null,
+        latest.watermark(),
+        latest.statistics(),
+        latest.properties(),
+        latest.nextRowId(),
+        /* operation= */ null);
+  }
+
+  private boolean tryCommit(
+      SnapshotCommit commit, Snapshot latest, Snapshot next, List<ManifestFileMeta> list) {
+    Set<ManifestFileMeta> ours =
+        list.stream().filter(unusedManifests::remove).collect(Collectors.toSet());
+    List<String> ourLists = List.of(next.baseManifestList(), next.deltaManifestList());
+    ourLists.forEach(unusedLists::remove);
+    try {
+      if (commit.commit(latest.uuid(), next, table.coreOptions().branch(), List.of())
+          || hasLanded(next)) {
+        return true;
+      }
+    } catch (Exception e) {
+      if (hasLanded(next)) {
+        return true;
+      }
+      throw new IllegalStateException(
+          "It is unknown whether snapshot %d of %s was committed, so its manifests are kept. The rows are the same either way: %s"
+              .formatted(next.id(), manifests.tableName(), e.getMessage()),
+          e);
+    }
+    unusedManifests.addAll(ours);
+    unusedLists.addAll(ourLists);
+    return false;
+  }
+
+  /** A request that was repeated may report as lost what its first try won. */
+  private boolean hasLanded(Snapshot next) {
+    return table.snapshotManager().snapshotExists(next.id())
+        && table.snapshotManager().snapshot(next.id()).commitUser().equals(commitUser);
+  }
+
+  private static void closeQuietly(SnapshotCommit commit) {
+    try {
+      commit.close();
+    } catch (Exception e) {
+      LoggerFactory.getLogger(PaimonRewrite.class)
+          .warn("Cannot close the table's lock or catalog", e);
+    }
+  }
+
+  @Override
+  public void close() {
+    unusedManifests.forEach(files::delete);
+    unusedLists.forEach(lists::delete);
+    unusedManifests.clear();
+    unusedLists.clear();
+  }
+}
