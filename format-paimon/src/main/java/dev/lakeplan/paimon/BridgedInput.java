@@ -16,6 +16,7 @@ final class BridgedInput extends SeekableInputStream {
   private final FileIO storage;
   private final Location file;
   private @Nullable InputStream range;
+  private long rangeStart;
   private long position;
 
   BridgedInput(FileIO storage, Location file) {
@@ -30,6 +31,11 @@ final class BridgedInput extends SeekableInputStream {
 
   @Override
   public void seek(long target) throws IOException {
+    // Avro goes back to the start twice while it opens a file, which must not cost two requests.
+    if (range != null && target >= rangeStart && target < position && position - rangeStart < BUFFER_BYTES) {
+      range.reset();
+      position = rangeStart;
+    }
     long gap = target - position;
     if (range != null
         && (gap < 0 || gap > BUFFER_BYTES || range.readNBytes((int) gap).length < gap)) {
@@ -57,6 +63,8 @@ final class BridgedInput extends SeekableInputStream {
     if (range == null) {
       try {
         range = new BufferedInputStream(storage.read(file, position, FileIO.TO_END), BUFFER_BYTES);
+        range.mark(BUFFER_BYTES);
+        rangeStart = position;
       } catch (MissingFileException e) {
         throw BridgedFileIO.notFound(file);
       }

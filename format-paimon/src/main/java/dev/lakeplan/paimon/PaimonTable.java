@@ -2,6 +2,9 @@ package dev.lakeplan.paimon;
 
 import dev.lakeplan.compaction.spi.CompactableTable;
 
+import dev.lakeplan.lookahead.spi.FollowedTable;
+import dev.lakeplan.planner.Filter;
+import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
@@ -46,6 +49,11 @@ final class PaimonTable implements FormatTable {
   @Override
   public ManifestTable manifests() {
     return () -> new PaimonManifests(this);
+  }
+
+  @Override
+  public FollowedTable<FileSummary> follow(String branch, Filter filter) {
+    return new PaimonLog(this, branch, filter);
   }
 
   /** The main branch, by its newest schema. */

@@ -3,6 +3,8 @@ package dev.lakeplan.format;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
 
+import dev.lakeplan.lookahead.spi.FollowedTable;
+import dev.lakeplan.planner.Filter;
 /** A table, as each feature's port. They all read the table anew, and serve until it is closed. */
 public interface FormatTable extends AutoCloseable {
   /** Its name in messages. */
@@ -12,6 +14,9 @@ public interface FormatTable extends AutoCloseable {
   CompactableTable dataFiles();
   /** Its manifests, to inspect or to sort. */
   ManifestTable manifests();
+
+  /** A branch, for one stream, with the files that may hold rows which match a filter. */
+  FollowedTable<?> follow(String branch, Filter filter);
 
   @Override
   void close();

@@ -9,6 +9,7 @@ import dev.lakeplan.fileio.StorageDeniedException;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.FollowedTable;
+import dev.lakeplan.lookahead.spi.SharedPosition;
 import java.io.IOException;
 import java.util.NavigableSet;
 import java.util.Objects;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
  * <p>Each reader that opens the consumer creates the next turn's file, and only ever replaces that
  * one. The highest turn counts. So a killed reader holds no lock, and a reader that was overtaken
  * cannot move the position: it sees the higher turn, and stops.
+ *
+ * <p>Where the format keeps positions too, each move is copied there, once the turn is known to be
+ * this reader's. If the two differ at the start, the format's counts: one of its readers moved it.
  */
 final class StoredPosition {
   private static final int FORMAT_VERSION = 1;
@@ -39,21 +43,26 @@ final class StoredPosition {
   private final FileIO storage;
   private final String table;
   private final Location folder;
+  private final Optional<SharedPosition> shared;
   private long turn;
   private @Nullable String cursor;
 
   /** Reads the position, and changes nothing. */
-  StoredPosition(NamedConsumer consumer, FollowedTable.Extent table) {
+  StoredPosition(NamedConsumer consumer, FollowedTable.Extent table, Optional<SharedPosition> shared) {
+    this.shared = shared;
     this.consumer = consumer;
     this.storage = consumer.storage;
     this.table = table.name();
     this.folder = consumer.folder.resolve(consumer.name).resolve(table.identity());
     this.turn = guarded(() -> lastTurnIn(folder));
-    this.cursor = consumer.resets ? null : guarded(() -> Optional.ofNullable(read())).orElse(null);
+    if (!consumer.resets) {
+      String own = guarded(() -> Optional.ofNullable(read())).orElse(null);
+      this.cursor = shared.isPresent() ? shared.get().resume(own) : own;
+    }
   }
 
   boolean exists() {
-    return turn > 0 && !consumer.resets;
+    return (turn > 0 || cursor != null) && !consumer.resets;
   }
 
   /** Null while the full state is still to be delivered. */
@@ -92,7 +101,8 @@ final class StoredPosition {
           }
           return turn;
         });
-    checkOwned();
+    checkTurn();
+    shared.ifPresent(copy -> copy.claim(position));
   }
 
   void moveTo(@Nullable String position) {
@@ -102,12 +112,18 @@ final class StoredPosition {
             storage.replace(fileOf(folder, turn), encoded(position));
             return turn;
           });
-      checkOwned();
+      checkTurn();
+      shared.ifPresent(copy -> copy.moveTo(position));
       cursor = position;
     }
   }
 
   void checkOwned() {
+    checkTurn();
+    shared.ifPresent(SharedPosition::checkOwned);
+  }
+
+  private void checkTurn() {
     if (guarded(() -> lastTurnIn(folder)) > turn) {
       throw takenOver();
     }

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.fileio.FileIO;
@@ -17,7 +18,6 @@ import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
 import java.util.concurrent.Callable;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -92,8 +92,10 @@ final class TailCommand implements Callable<Integer> {
     if (reset && consumer == null) {
       throw new InvalidOptionsException("--reset needs --consumer");
     }
-    try (Assembly assembly = session.open(table)) {
-      FollowedTable<FileScanTask> log =
+    try (Assembly assembly = session.open(table);
+        FormatTable other = table.inOtherFormat(assembly).orElse(null)) {
+      FollowedTable<?> log =
+          other != null ? other.follow(branch, filter) :
           assembly.get(IcebergLogs.class).of(table.latestFrom(assembly), branch, filter);
       follow(log, consumer == null ? options : options.withConsumer(named(consumer, assembly)));
     } catch (FollowException e) {

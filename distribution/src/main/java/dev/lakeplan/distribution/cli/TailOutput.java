@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -50,6 +51,8 @@ record TailOutput<F>(Session session, FollowedTable<F> table, boolean json)
       throw e.reason() == FollowException.Reason.UNREACHABLE
           ? new IllegalStateException(e.getMessage(), e)
           : e;
+    } catch (HistoryChangedException e) {
+      throw new IllegalStateException("The table was rolled back or dropped while a plan was printed", e);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.lakeplan.lookahead.spi;
 
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * A table as a stream needs it, with the stream's filter applied. One serves one stream.
@@ -56,4 +57,9 @@ public interface FollowedTable<F> extends SnapshotLog<FollowedTable.Fetched<F>> 
 
   /** Says that no id before this one will be asked for again. */
   void release(long id);
+
+  /** Where the format itself keeps a consumer's position in the opened table, if it does. */
+  default Optional<SharedPosition> sharedPosition(String consumer) {
+    return Optional.empty();
+  }
 }
