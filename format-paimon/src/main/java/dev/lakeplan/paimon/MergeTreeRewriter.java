@@ -45,7 +45,7 @@ record MergeTreeRewriter(FileStoreTable table, Snapshot snapshot, Workspace work
   @Override
   public CompactIncrement rewrite(BucketFiles bucket) throws Exception {
     Map<String, String> options = new HashMap<>(table.options());
-    options.remove(CoreOptions.WRITE_ONLY.key());
+    options.put(CoreOptions.WRITE_ONLY.key(), "false");
     FileStoreTable compacting = table.copy(table.schema().copy(options));
     try (IOManager spills = IOManager.create(workspace.spillFolder().toString())) {
       FileStoreWrite<?> write = compacting.store().newWrite("lakeplan");
