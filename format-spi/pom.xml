@@ -33,6 +33,13 @@
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>bucket-compaction</artifactId>
+      <exclusions>
+        <!-- Only its Iceberg adapter needs Hadoop. -->
+        <exclusion>
+          <groupId>org.apache.hadoop</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
   </dependencies>
 </project>
