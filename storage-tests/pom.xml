@@ -99,6 +99,30 @@
       <version>${aws.version}</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-bundle</artifactId>
+      <version>${paimon.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <!-- Paimon's own S3 client. Only its storage interface is used, which is stable across releases. -->
+    <dependency>
+      <groupId>org.apache.paimon</groupId>
+      <artifactId>paimon-s3</artifactId>
+      <version>1.3.1</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.xerial</groupId>
+      <artifactId>sqlite-jdbc</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>
