@@ -24,6 +24,7 @@ class ModuleRulesTest {
 
   private static final String FILEIO_SPI = "dev.lakeplan.fileio..";
   private static final String PLANNER_API = "dev.lakeplan.planner";
+  private static final String FILTER_READING = "dev.lakeplan.planner.internal";
   private static final String TABLE_ICEBERG = "dev.lakeplan.iceberg..";
   private static final String PLANNER_CORE = "dev.lakeplan.planner.core..";
   private static final String BATCH = "dev.lakeplan.batch..";
@@ -41,6 +42,7 @@ class ModuleRulesTest {
         .resideInAnyPackage(
             FILEIO_SPI,
             PLANNER_API,
+            FILTER_READING,
             TABLE_ICEBERG,
             PLANNER_CORE,
             BATCH,
@@ -69,17 +71,17 @@ class ModuleRulesTest {
   void thePlannerApiNeedsOnlyIceberg() {
     classes()
         .that()
-        .resideInAPackage(PLANNER_API)
+        .resideInAnyPackage(PLANNER_API, FILTER_READING)
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(PLANNER_API, "org.apache.iceberg..", "java..", "org.jspecify..")
+        .resideInAnyPackage(PLANNER_API, FILTER_READING, "org.apache.iceberg..", "java..", "org.jspecify..")
         .check(MAIN);
   }
 
   @Test
   void eachModuleUsesOnlyThoseBelowIt() {
     mayUse(TABLE_ICEBERG, FILEIO_SPI);
-    mayUse(PLANNER_CORE, PLANNER_API, TABLE_ICEBERG, FILEIO_SPI);
+    mayUse(PLANNER_CORE, PLANNER_API, FILTER_READING, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(BATCH);
     mayUse(COMPACTION, PLANNER_API, TABLE_ICEBERG, BATCH);
     mayUse(SHARDS, PLANNER_API, BATCH);

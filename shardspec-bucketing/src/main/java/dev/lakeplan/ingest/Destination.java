@@ -25,6 +25,7 @@ import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.transforms.Transforms;
 import org.apache.iceberg.types.Type;
@@ -35,31 +36,40 @@ import org.apache.iceberg.types.Types;
 final class Destination {
   private static final String LOAD_KEY = "lakeplan.load";
 
-  private final Catalog catalog;
+  private final Supplier<Catalog> catalog;
   private final IngestRequest request;
   private final Transaction transaction;
   private final boolean isNew;
 
   /** Changes nothing yet. The schema is asked for only if there is no table. */
-  Destination(Catalog catalog, IngestRequest request, Supplier<Schema> inferred) {
+  Destination(Supplier<Catalog> catalog, IngestRequest request, Supplier<Schema> inferred) {
     this.catalog = catalog;
     this.request = request;
-    this.isNew = !catalog.tableExists(request.table);
-    if (isNew) {
-      Schema schema = inferred.get();
-      boolean hasNanos =
-          TypeUtil.find(schema, type -> type.typeId() == Type.TypeID.TIMESTAMP_NANO) != null;
+    if (request.table instanceof Target.Named named) {
+      isNew = !catalog.get().tableExists(named.name());
       transaction =
-          catalog
-              .buildTable(request.table, schema)
-              .withPartitionSpec(specFor(schema))
-              .withProperty(TableProperties.FORMAT_VERSION, hasNanos ? "3" : "2")
-              .withProperty(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full")
-              .createTransaction();
+          isNew
+              ? creation(named.name(), inferred.get())
+              : catalog.get().loadTable(named.name()).newTransaction();
     } else {
-      transaction = catalog.loadTable(request.table).newTransaction();
+      isNew = false;
+      transaction = ((Target.Loaded) request.table).table().newTransaction();
+    }
+    if (!isNew) {
       checkExisting();
     }
+  }
+
+  private Transaction creation(TableIdentifier name, Schema schema) {
+    boolean hasNanos =
+        TypeUtil.find(schema, type -> type.typeId() == Type.TypeID.TIMESTAMP_NANO) != null;
+    return catalog
+        .get()
+        .buildTable(name, schema)
+        .withPartitionSpec(specFor(schema))
+        .withProperty(TableProperties.FORMAT_VERSION, hasNanos ? "3" : "2")
+        .withProperty(TableProperties.DEFAULT_WRITE_METRICS_MODE, "full")
+        .createTransaction();
   }
 
   Table table() {
@@ -214,9 +224,10 @@ final class Destination {
       append.set(LOAD_KEY, load).commit();
     }
     if (isNew
-        && catalog instanceof SupportsNamespaces namespaces
-        && !namespaces.namespaceExists(request.table.namespace())) {
-      namespaces.createNamespace(request.table.namespace());
+        && request.table instanceof Target.Named named
+        && catalog.get() instanceof SupportsNamespaces namespaces
+        && !namespaces.namespaceExists(named.name().namespace())) {
+      namespaces.createNamespace(named.name().namespace());
     }
   }
 

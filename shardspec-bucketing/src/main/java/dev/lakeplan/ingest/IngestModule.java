@@ -1,6 +1,7 @@
 package dev.lakeplan.ingest;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Provider;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import dev.lakeplan.batch.Workspace;
@@ -16,7 +17,7 @@ public final class IngestModule extends AbstractModule {
   @Provides
   @Singleton
   Ingestor ingestor(
-      Warehouse warehouse, FileIO storage, ShardSchemes schemes, Workspace workspace) {
-    return new Ingestor(warehouse.tables(), storage, schemes, workspace);
+      Provider<Warehouse> warehouse, FileIO storage, ShardSchemes schemes, Workspace workspace) {
+    return new Ingestor(() -> warehouse.get().tables(), storage, schemes, workspace);
   }
 }

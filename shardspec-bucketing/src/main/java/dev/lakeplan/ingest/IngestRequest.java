@@ -7,6 +7,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
@@ -23,7 +24,7 @@ public final class IngestRequest {
     YEAR
   }
 
-  final TableIdentifier table;
+  final Target table;
   final List<Location> files;
   InputOptions input = InputOptions.defaults();
   @Nullable String timeColumn;
@@ -37,7 +38,7 @@ public final class IngestRequest {
   int parallelism = Runtime.getRuntime().availableProcessors();
   boolean dryRun;
 
-  private IngestRequest(TableIdentifier table, List<Location> files) {
+  private IngestRequest(Target table, List<Location> files) {
     this.table = table;
     this.files = List.copyOf(files);
   }
@@ -45,6 +46,15 @@ public final class IngestRequest {
   /** A plain load that appends to a table, and creates it if need be. */
   public static IngestRequest of(TableIdentifier table, List<Location> files) {
     require(table.hasNamespace(), "A table's name needs a namespace, as in db." + table.name());
+    return of(new Target.Named(table), files);
+  }
+
+  /** A plain load that appends to a table, which may be of any catalog or of none. */
+  public static IngestRequest into(Table table, List<Location> files) {
+    return of(new Target.Loaded(table), files);
+  }
+
+  private static IngestRequest of(Target table, List<Location> files) {
     require(!files.isEmpty(), "There is no file to load");
     require(
         Set.copyOf(files).size() == files.size(),

@@ -18,6 +18,7 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.Table;
@@ -31,7 +32,7 @@ import org.apache.iceberg.catalog.Catalog;
  * }</pre>
  */
 public final class Ingestor {
-  private final Catalog catalog;
+  private final Supplier<Catalog> catalog;
   private final FileIO storage;
   private final ShardSchemes schemes;
   private final Workspace workspace;
@@ -47,6 +48,11 @@ public final class Ingestor {
 
   /** An ingestor with these schemes. Each load may use the whole workspace. */
   public Ingestor(Catalog catalog, FileIO storage, ShardSchemes schemes, Workspace workspace) {
+    this(() -> catalog, storage, schemes, workspace);
+  }
+
+  /** Opens the catalog only for a table that is given by its name. */
+  Ingestor(Supplier<Catalog> catalog, FileIO storage, ShardSchemes schemes, Workspace workspace) {
     this.catalog = catalog;
     this.storage = storage;
     this.schemes = schemes;

@@ -67,7 +67,7 @@ public final class AssemblyHost implements JobHost {
     Plugins plugins = PLUGINS.get();
     Settings parsed = Settings.fromTaskSettings(settings, System.getenv(), plugins.storage());
     try (Assembly assembly = new Assembly(outside ? parsed.outsideWarehouse(System.getenv()) : parsed, plugins)) {
-      return work.apply(assembly.get(JobLoaders.class).load(job), assembly.get(Workspace.class));
+      return work.apply(assembly.get(JobLoaders.class).load(job, outside), assembly.get(Workspace.class));
     }
   }
 

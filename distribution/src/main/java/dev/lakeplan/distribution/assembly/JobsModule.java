@@ -2,9 +2,7 @@ package dev.lakeplan.distribution.assembly;
 
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.format.FormatTable;
-import java.util.function.Function;
 import dev.lakeplan.fileio.Location;
-import java.util.regex.Pattern;
 
 import com.google.inject.AbstractModule;
 import com.google.inject.Provider;
@@ -12,6 +10,9 @@ import com.google.inject.Provides;
 import dev.lakeplan.compaction.Compactor;
 import dev.lakeplan.compaction.iceberg.IcebergCompaction;
 import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.batch.JobLoader;
+import dev.lakeplan.iceberg.HadoopLayout;
+import dev.lakeplan.iceberg.IcebergFileIO;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.ingest.IngestJobs;
 import dev.lakeplan.shards.ShardSchemes;
@@ -22,8 +23,6 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** Lists the kinds of job that the {@link AssemblyHost} can load. */
 final class JobsModule extends AbstractModule {
-  private static final Pattern LOCATION = Pattern.compile("/|[a-zA-Z][\\w+.-]+:/");
-
   @Provides
   JobLoaders loaders(
       Provider<Warehouse> warehouse,
@@ -31,18 +30,28 @@ final class JobsModule extends AbstractModule {
       ShardSchemes schemes,
       TableFormats formats,
       Provider<IcebergCompaction> iceberg) {
-    Function<String, CompactableTable> tables =
-        name -> {
-          if (!LOCATION.matcher(name).lookingAt()) {
-            return iceberg.get().of(warehouse.get().tables().loadTable(identify(warehouse.get(), name)));
-          }
-          return formats.at(Location.of(name)).map(FormatTable::dataFiles).orElseThrow(() -> new NoSuchTableException("No table at %s", name));
-        };
-    // Ingestion is last, because it opens the warehouse, which a table at a location has none of.
     return new JobLoaders(
-        List.of(
-            () -> Compactor.loader(tables),
-            () -> new IngestJobs(storage, warehouse.get().io(), schemes)));
+        () -> inWarehouse(warehouse.get(), storage, schemes, iceberg.get()),
+        () ->
+            List.of(
+                new IngestJobs(storage, new IcebergFileIO(storage), schemes),
+                Compactor.loader(name -> tableAt(Location.of(name), storage, formats, iceberg))));
+  }
+
+  private static List<JobLoader> inWarehouse(
+      Warehouse warehouse, FileIO storage, ShardSchemes schemes, IcebergCompaction iceberg) {
+    return List.of(
+        new IngestJobs(storage, warehouse.io(), schemes),
+        Compactor.loader(
+            name -> iceberg.of(warehouse.tables().loadTable(identify(warehouse, name)))));
+  }
+
+  private static CompactableTable tableAt(
+      Location location, FileIO storage, TableFormats formats, Provider<IcebergCompaction> iceberg) {
+    return formats
+        .at(location)
+        .map(FormatTable::dataFiles)
+        .orElseGet(() -> iceberg.get().of(new HadoopLayout(location, storage).load()));
   }
 
   /** A table's own name may hold dots, so any dot may end its namespace. */

@@ -30,12 +30,15 @@ public final class TableFormats implements AutoCloseable {
     this.settings = settings;
   }
 
+  /** The one of those formats that a location holds. */
+  public Optional<TableFormat> formatAt(Location location) {
+    return formats.stream().filter(format -> format.holds(storage, location)).findFirst();
+  }
+
   /** The table at a location; empty if it is of none of those formats. */
   public Optional<FormatTable> at(Location location) {
     Optional<FormatTable> table =
-        formats.stream()
-            .filter(format -> format.holds(storage, location))
-            .findFirst()
+        formatAt(location)
             .map(
                 format ->
                     format.open(

@@ -67,7 +67,7 @@ final class CompactCommand implements Callable<Integer> {
         ProgressLine progress = session.progress()) {
       report =
           Compactor.run(
-              table.inOtherFormat(assembly).map(FormatTable::dataFiles).orElseGet(() -> assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly))),
+              table.inOtherFormat(assembly).map(FormatTable::dataFiles).orElseGet(() -> assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly, dryRun))),
               request,
               runners.runner(session, assembly, table),
               progress);

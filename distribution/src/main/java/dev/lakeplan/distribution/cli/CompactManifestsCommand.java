@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.lookahead.spi.Commit;
+
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.rest.PassArguments;
@@ -72,7 +74,7 @@ final class CompactManifestsCommand implements Callable<Integer> {
           table
               .inOtherFormat(assembly)
               .map(FormatTable::manifests)
-              .orElseGet(() -> IcebergManifests.of(table.loadFrom(assembly)));
+              .orElseGet(() -> IcebergManifests.of(table.loadFrom(assembly, dryRun)));
       report = assembly.get(ManifestCompactor.class).run(manifests, request, progress);
     }
     report.warnings().forEach(session::warn);

@@ -10,6 +10,10 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.format.TableFormat;
+import dev.lakeplan.distribution.assembly.TableFormats;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -91,13 +95,7 @@ final class IngestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    IngestRequest request = request();
-    IngestReport report;
-    try (Assembly assembly = session.openOrCreate(table, dryRun);
-        ProgressLine progress = session.progress()) {
-      report =
-          assembly.get(Ingestor.class).run(request, runners.runner(session, assembly, table), progress);
-    }
+    IngestReport report = table.location().isPresent() ? loadAtLocation() : loadByName();
     if (report.rejectedRows() > 0) {
       session.warn(
           Words.count(report.rejectedRows(), "bad row")
@@ -108,11 +106,38 @@ final class IngestCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private IngestRequest request() {
-    IngestRequest request =
-        IngestRequest.of(
-                table.newIdentifier(), files.stream().map(IngestCommand::location).toList())
-            .withInput(input.toOptions());
+  private IngestReport loadByName() {
+    IngestRequest request = withOptions(IngestRequest.of(table.newIdentifier(), inputs()));
+    try (Assembly assembly = session.openOrCreate(table, dryRun)) {
+      return run(request, assembly);
+    }
+  }
+
+  private IngestReport loadAtLocation() {
+    try (Assembly assembly = session.open(table)) {
+      Optional<TableFormat> other =
+          table.location().flatMap(assembly.get(TableFormats.class)::formatAt);
+      if (other.isPresent()) {
+        throw new InvalidOptionsException(
+            "ingest loads only Iceberg tables, and %s is a %s table"
+                .formatted(table.name, other.get().name()));
+      }
+      return run(withOptions(IngestRequest.into(table.loadFrom(assembly, dryRun), inputs())), assembly);
+    }
+  }
+
+  private IngestReport run(IngestRequest request, Assembly assembly) {
+    try (ProgressLine progress = session.progress()) {
+      return assembly.get(Ingestor.class).run(request, runners.runner(session, assembly, table), progress);
+    }
+  }
+
+  private List<Location> inputs() {
+    return files.stream().map(IngestCommand::location).toList();
+  }
+
+  private IngestRequest withOptions(IngestRequest plain) {
+    IngestRequest request = plain.withInput(input.toOptions());
     request = timeColumn == null ? request : request.withTimeColumn(timeColumn);
     request = granularity == null ? request : request.withGranularity(granularity);
     request = shardBy == null ? request : request.withShardBy(shardBy);

@@ -12,6 +12,9 @@ import dev.lakeplan.iceberg.Warehouse;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.Set;
+import dev.lakeplan.distribution.config.Settings;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -25,7 +28,13 @@ import picocli.CommandLine.Parameters;
 final class TableOptions {
   private static final Pattern LOCATION = Pattern.compile("\\.{0,2}/|[a-zA-Z][\\w+.-]+:/");
 
-  @Parameters(index = "0", paramLabel = "TABLE", description = "The table, such as demo.orders.")
+  /** Stores whose rename fails if the target exists, which Iceberg's own writer relies on. */
+  private static final Set<String> FILE_SYSTEMS = Set.of("file", "hdfs");
+
+  @Parameters(
+      index = "0",
+      paramLabel = "TABLE",
+      description = "A name such as demo.orders, or a location such as ./orders or s3://lake/orders.")
   String name = "";
 
   @Option(names = "--json", description = "Print JSON.")
@@ -53,7 +62,7 @@ final class TableOptions {
   /** Gives the table as of its last commit each time, read-only. */
   Supplier<Table> latestFrom(Assembly assembly) {
     if (location().isPresent()) {
-      return new HadoopLayout(location().get(), assembly.get(FileIO.class))::current;
+      return layoutAt(location().get(), assembly)::current;
     }
     Warehouse catalog = assembly.get(Warehouse.class);
     TableIdentifier table = Tables.identify(catalog, name);
@@ -62,21 +71,39 @@ final class TableOptions {
 
   /** The table, as a handle that can commit. */
   Table loadFrom(Assembly assembly) {
-    requireName();
-    Warehouse catalog = assembly.get(Warehouse.class);
-    return catalog.tables().loadTable(Tables.identify(catalog, name));
+    return loadFrom(assembly, false);
+  }
+
+  /** The same. A dry run commits nothing, so it need not be safe from other writers. */
+  Table loadFrom(Assembly assembly, boolean dryRun) {
+    if (location().isEmpty()) {
+      Warehouse catalog = assembly.get(Warehouse.class);
+      return catalog.tables().loadTable(Tables.identify(catalog, name));
+    }
+    Location location = location().get();
+    Table table = layoutAt(location, assembly).load();
+    if (!dryRun
+        && !FILE_SYSTEMS.contains(location.scheme())
+        && !assembly.get(Settings.class).singleWriter()) {
+      throw new InvalidOptionsException(
+          location
+              + " is on an object store, where Iceberg's own writer could overwrite our commit. Give --single-writer if none is running");
+    }
+    return table;
+  }
+
+  private static HadoopLayout layoutAt(Location location, Assembly assembly) {
+    HadoopLayout layout = new HadoopLayout(location, assembly.get(FileIO.class));
+    if (!layout.holdsMetadata()) {
+      throw new NoSuchTableException(
+          "No table at %s: it has neither Iceberg's metadata/v<N>.metadata.json nor Paimon's schema/schema-<N>",
+          location);
+    }
+    return layout;
   }
 
   /** The name of a table that need not exist yet. */
   TableIdentifier newIdentifier() {
-    requireName();
     return Usage.parse("TABLE", name, Names::parseNew);
-  }
-
-  private void requireName() {
-    if (location().isPresent()) {
-      throw new InvalidOptionsException(
-          "This command needs a table of the catalog, by its name, and not the location " + name);
-    }
   }
 }

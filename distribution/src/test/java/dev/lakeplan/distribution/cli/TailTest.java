@@ -103,7 +103,7 @@ class TailTest {
     assertThat(Run.of(tail).text()).contains("1.parquet");
     assertThat(Run.of(tail).text()).isEmpty();
     assertThat(Run.of("plan", location, "--cache-dir", index).text()).contains("2 files");
-    Run.of("tail", table.location(), "--cache-dir", index).assertFailure(1, "goes by its name");
+    Run.of("tail", table.location(), "--cache-dir", index).assertFailure(1, "Give its name");
   }
 
   @Test
