@@ -13,10 +13,6 @@
   <artifactId>format-spi</artifactId>
   <description>What a plugin implements to add a table format.</description>
 
-  <properties>
-    <needed.group>org.apache.hadoop</needed.group>
-  </properties>
-
   <dependencies>
     <dependency>
       <groupId>dev.lakeplan</groupId>
