@@ -5,6 +5,7 @@ import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Signed;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Literal;
@@ -12,6 +13,7 @@ import org.apache.iceberg.expressions.NamedReference;
 import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.paimon.predicate.Predicate;
 import org.apache.paimon.predicate.PredicateBuilder;
+import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.types.RowType;
 
 /**
@@ -23,26 +25,42 @@ final class PaimonFilters {
   private final PredicateBuilder builder;
   private final List<FilterColumn> columns;
   private final boolean caseSensitive;
+  private final boolean mayHoldOrc;
 
-  private PaimonFilters(Filter filter, RowType row, boolean caseSensitive) {
+  private PaimonFilters(Filter filter, RowType row, boolean caseSensitive, boolean mayHoldOrc) {
     this.filter = filter;
     this.builder = new PredicateBuilder(row);
     this.columns = FilterColumn.allOf(row);
     this.caseSensitive = caseSensitive;
+    this.mayHoldOrc = mayHoldOrc;
   }
 
   /**
-   * The predicate over the row's columns; empty if it would keep everything.
+   * The predicate over the table's columns; empty if it would keep everything.
    *
    * @throws InvalidScanException if the filter does not fit the columns
    */
-  static Optional<Predicate> toPredicate(Filter filter, RowType row) {
-    return toPredicate(filter, row, true);
+  static Optional<Predicate> toPredicate(Filter filter, FileStoreTable table, boolean caseSensitive) {
+    boolean hasFloats = FilterColumn.allOf(table.rowType()).stream().anyMatch(FilterColumn::isFloating);
+    return toPredicate(filter, table.rowType(), caseSensitive, hasFloats && everUsedOrc(table));
   }
 
-  static Optional<Predicate> toPredicate(Filter filter, RowType row, boolean caseSensitive) {
+  private static boolean everUsedOrc(FileStoreTable table) {
+    return table.schemaManager().listAll().stream()
+        .flatMap(schema -> schema.options().entrySet().stream())
+        .filter(option -> option.getKey().contains("file.format"))
+        .anyMatch(option -> option.getValue().toLowerCase(Locale.ROOT).contains("orc"));
+  }
+
+  /**
+   * The same, over any row.
+   *
+   * @param mayHoldOrc if so, floats are not compared: ORC's bounds leave out every value of a row
+   *     group that starts with NaN
+   */
+  static Optional<Predicate> toPredicate(Filter filter, RowType row, boolean caseSensitive, boolean mayHoldOrc) {
     Predicate predicate =
-        new PaimonFilters(filter, row, caseSensitive)
+        new PaimonFilters(filter, row, caseSensitive, mayHoldOrc)
             .convert(Signed.of(filter.expression(), false));
     return Optional.of(predicate).filter(found -> !found.equals(PredicateBuilder.alwaysTrue()));
   }
@@ -84,7 +102,8 @@ final class PaimonFilters {
         predicate.literals() == null
             ? List.of()
             : predicate.literals().stream().map(literal -> coerce(literal, column)).toList();
-    return column.hasStatistics()
+    boolean unsoundBounds = mayHoldOrc && column.isFloating() && !literals.isEmpty();
+    return column.hasStatistics() && !unsoundBounds
         ? new ColumnTests(builder, column).of(op, literals)
         : PredicateBuilder.alwaysTrue();
   }

@@ -79,7 +79,7 @@ final class PaimonLog implements FollowedTable<FileSummary> {
     FileStoreTable paimon = FollowFailures.opening(() -> table.latest().switchToBranch(branch));
     refuseUnsupported(paimon.coreOptions());
     SnapshotFolder folder = new SnapshotFolder(table.address().storage(), root, paimon.coreOptions().changelogLifecycleDecoupled());
-    StreamedFiles files = new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon.rowType()));
+    StreamedFiles files = new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon, true));
     SnapshotHistory history = new SnapshotHistory(folder, name, branch);
     long offset = before == null ? 0 : before.offset() + IDS_PER_OPENING;
     opening = new Opening(offset, folder, history, files);

@@ -8,6 +8,8 @@ import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
+import dev.lakeplan.format.SplitPlan;
+import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.format.TableAddress;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
 import java.util.Map;
@@ -97,6 +99,11 @@ final class PaimonTable implements FormatTable {
   @Override
   public CompactableTable dataFiles() {
     return new PaimonCompaction(this);
+  }
+
+  @Override
+  public SplitPlan plan(SplitRequest request) {
+    return SplitPlanner.plan(latest(), request);
   }
 
   @Override

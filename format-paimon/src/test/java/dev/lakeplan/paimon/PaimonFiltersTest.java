@@ -118,13 +118,13 @@ class PaimonFiltersTest {
 
   @Test
   void aFilterThatRulesNothingOutGivesNoPredicate() {
-    assertThat(PaimonFilters.toPredicate(Filter.parse("tiny < 500 or id = 1"), ROW)).isEmpty();
+    assertThat(PaimonFilters.toPredicate(Filter.parse("tiny < 500 or id = 1"), ROW, true, false)).isEmpty();
   }
 
   @Test
   void caseCanBeIgnored() {
-    assertThat(PaimonFilters.toPredicate(Filter.parse("ID = 1"), ROW, false))
-        .isEqualTo(PaimonFilters.toPredicate(Filter.parse("id = 1"), ROW));
+    assertThat(PaimonFilters.toPredicate(Filter.parse("ID = 1"), ROW, false, false))
+        .isEqualTo(PaimonFilters.toPredicate(Filter.parse("id = 1"), ROW, true, false));
   }
 
   @Test
@@ -133,7 +133,7 @@ class PaimonFiltersTest {
   }
 
   private static boolean passes(String filter) {
-    Optional<Predicate> predicate = PaimonFilters.toPredicate(Filter.parse(filter), ROW);
+    Optional<Predicate> predicate = PaimonFilters.toPredicate(Filter.parse(filter), ROW, true, false);
     return predicate.map(found -> found.test(VALUES)).orElse(true);
   }
 }

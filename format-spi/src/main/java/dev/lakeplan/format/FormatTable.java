@@ -18,6 +18,13 @@ public interface FormatTable extends AutoCloseable {
   /** A branch, for one stream, with the files that may hold rows which match a filter. */
   FollowedTable<?> follow(String branch, Filter filter);
 
+  /**
+   * Plans a scan.
+   *
+   * @throws dev.lakeplan.planner.InvalidScanException for a mistake in the filter or the snapshot
+   */
+  SplitPlan plan(SplitRequest request);
+
   @Override
   void close();
 }

@@ -2,6 +2,10 @@ package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.format.FormatTable;
+import dev.lakeplan.format.SplitPlan;
+import dev.lakeplan.format.SplitRequest;
+import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
@@ -53,26 +57,44 @@ final class PlanCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    ScanRequest.Builder scan =
-        ScanRequest.builder().caseSensitive(!ignoreCase).filter(Usage.filter(where));
+    Filter filter = Usage.filter(where);
     try (Assembly assembly = session.open(options)) {
-      Table table = options.latestFrom(assembly).get();
-      if (snapshot != null) {
-        chooseSnapshot(scan, table, snapshot);
-      }
-      ScanPlanner planner = assembly.get(ScanPlanner.class);
-      ScanRequest request = scan.build();
-      ScanPlan plan = planner.plan(table, request);
-      Optional<PruningReport> report =
-          explain ? Optional.of(planner.explain(table, request)) : Optional.empty();
-      if (options.json) {
-        PlanJson.write(
-            plan, task -> planner.fetch(table, task, request.client()), report, session.out());
+      Optional<FormatTable> other = options.inOtherFormat(assembly);
+      if (other.isPresent()) {
+        planSplits(other.get(), filter);
       } else {
-        PlanText.write(table, plan, report, session.out());
+        planFiles(options.latestFrom(assembly).get(), filter, assembly.get(ScanPlanner.class));
       }
     }
     return ExitCode.OK;
+  }
+
+  private void planSplits(FormatTable table, Filter filter) throws IOException {
+    SplitPlan plan =
+        table.plan(new SplitRequest(filter, Optional.ofNullable(snapshot), !ignoreCase, explain));
+    if (options.json) {
+      PlanJson.write(plan, session.out());
+    } else {
+      String location = options.location().orElseThrow().toString();
+      SplitPlanText.write(table.name(), location, plan, session.out());
+    }
+  }
+
+  private void planFiles(Table table, Filter filter, ScanPlanner planner) throws IOException {
+    ScanRequest.Builder scan = ScanRequest.builder().caseSensitive(!ignoreCase).filter(filter);
+    if (snapshot != null) {
+      chooseSnapshot(scan, table, snapshot);
+    }
+    ScanRequest request = scan.build();
+    ScanPlan plan = planner.plan(table, request);
+    Optional<PruningReport> report =
+        explain ? Optional.of(planner.explain(table, request)) : Optional.empty();
+    if (options.json) {
+      PlanJson.write(
+          plan, task -> planner.fetch(table, task, request.client()), report, session.out());
+    } else {
+      PlanText.write(table, plan, report, session.out());
+    }
   }
 
   /** As in Iceberg, a branch is read by the table's schema, and the past by its own. */

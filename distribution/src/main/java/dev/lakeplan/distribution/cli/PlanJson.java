@@ -9,6 +9,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanLimits;
@@ -77,6 +79,19 @@ final class PlanJson {
       json.writeEndObject();
       json.writeRaw('\n');
     }
+  }
+
+  static void write(SplitPlan plan, OutputStream out) throws IOException {
+    JsonGenerator json = ReportJson.generator(out);
+    json.writeStartObject();
+    json.writeObjectField("snapshot-id", plan.snapshotId());
+    json.writeObjectField("splits", plan.splits());
+    if (plan.explain().isPresent()) {
+      json.writeObjectField("explain", plan.explain().get());
+    }
+    json.writeEndObject();
+    json.writeRaw('\n');
+    json.flush();
   }
 
   private void writeTasks(TaskPage page) throws IOException {

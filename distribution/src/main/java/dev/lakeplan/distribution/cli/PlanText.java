@@ -11,6 +11,7 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
 import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
@@ -48,22 +49,21 @@ final class PlanText {
     if (report.isPresent()) {
       out.write(funnel(report.get()) + "\n");
     }
-    String snapshot =
-        plan.snapshotId().isPresent()
-            ? "at snapshot " + plan.snapshotId().getAsLong()
-            : "which has no snapshot";
-    out.write(
-        "%s, %s, %s to scan in %s, %s\n"
-            .formatted(
-                Words.count(files, "file"),
-                Words.count(rows, "row"),
-                ByteSizes.format(bytes),
-                table.name(),
-                snapshot));
+    out.write(summary(Words.count(files, "file"), rows, bytes, table.name(), plan.snapshotId()));
     out.flush();
   }
 
-  private static String funnel(PruningReport report) {
+  static String summary(String files, long rows, long bytes, String table, OptionalLong snapshot) {
+    return "%s, %s, %s to scan in %s, %s\n"
+        .formatted(
+            files,
+            Words.count(rows, "row"),
+            ByteSizes.format(bytes),
+            table,
+            snapshot.isPresent() ? "at snapshot " + snapshot.getAsLong() : "which has no snapshot");
+  }
+
+  static String funnel(PruningReport report) {
     int width = report.stages().stream().mapToInt(stage -> stage.name().length()).max().orElse(0);
     String format = "%-" + (width + "- ".length() + 4) + "s  %10s  %12s  %12s\n";
     StringBuilder text = new StringBuilder(format.formatted("STAGE", "MANIFESTS", "FILES", "SIZE"));

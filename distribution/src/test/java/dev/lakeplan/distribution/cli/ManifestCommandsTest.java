@@ -52,6 +52,19 @@ class ManifestCommandsTest {
   }
 
   @Test
+  void inspectWithAFilterAddsWhatThePlanExplains() {
+    String filter = DemoTable.FILTER;
+    assertThat(Run.in(folder, "inspect", "demo.orders", "--where", filter).text())
+        .startsWith(Run.in(folder, "inspect", "demo.orders").text())
+        .contains("A scan where " + filter)
+        .containsPattern("total +5 +27 ");
+    assertThat(Run.in(folder, "inspect", "demo.orders", "--where", filter, "--json").json().get("explain"))
+        .isNotNull()
+        .isEqualTo(Run.in(folder, "plan", "demo.orders", "--where", filter, "--explain", "--json").json().get("explain"));
+    Run.in(folder, "inspect", "demo.orders", "--where", "amont > 1").assertFailure(2, "'amount'");
+  }
+
+  @Test
   void theRoutesAnswerAsTheCommandsDo() {
     assertThat(server.http().get(ORDERS + "/inspect").ok())
         .isEqualTo(Run.in(folder, "inspect", "demo.orders", "--json").json());
