@@ -1,18 +1,18 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.operation.BaseAppendFileStoreWrite;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.table.BucketMode;
-import org.apache.paimon.io.DataFilePathFactory;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.deletionvectors.DeletionVector;
 
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.deletionvectors.DeletionVector;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.operation.BaseAppendFileStoreWrite;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.FileStoreTable;
 
 /** Has Paimon's writer pack an append table's small files, and those with deletion vectors. */
 record AppendRewriter(FileStoreTable table) implements BucketRewriter {
@@ -29,9 +29,15 @@ record AppendRewriter(FileStoreTable table) implements BucketRewriter {
     Set<String> withVectors = bucket.deletedRows().keySet();
     List<List<DataFileMeta>> groups = new ArrayList<>();
     List<DataFileMeta> group = new ArrayList<>();
-    for (DataFileMeta file : bucket.files().stream().sorted(Comparator.comparingLong(DataFileMeta::minSequenceNumber)).toList()) {
+    for (DataFileMeta file :
+        bucket.files().stream()
+            .sorted(Comparator.comparingLong(DataFileMeta::minSequenceNumber))
+            .toList()) {
       // New files take the group's first sequence number, and are read after others that have it.
-      boolean wouldOvertake = ordered && !group.isEmpty() && group.get(0).minSequenceNumber() == file.minSequenceNumber();
+      boolean wouldOvertake =
+          ordered
+              && !group.isEmpty()
+              && group.get(0).minSequenceNumber() == file.minSequenceNumber();
       if (file.fileSize() < small || withVectors.contains(file.fileName()) || wouldOvertake) {
         group.add(file);
       } else if (ordered) {
@@ -56,14 +62,20 @@ record AppendRewriter(FileStoreTable table) implements BucketRewriter {
   /** Every file that has a deletion vector is replaced, so all the bucket's vectors are dropped. */
   @Override
   public CompactIncrement rewrite(BucketFiles bucket) throws Exception {
-    Map<String, DeletionVector> vectors = table.store().newIndexFileHandler().readAllDeletionVectors(bucket.partition(), bucket.bucket(), bucket.vectorFiles());
-    DataFilePathFactory paths = table.store().pathFactory().createDataFilePathFactory(bucket.partition(), bucket.bucket());
+    Map<String, DeletionVector> vectors =
+        table
+            .store()
+            .newIndexFileHandler()
+            .readAllDeletionVectors(bucket.partition(), bucket.bucket(), bucket.vectorFiles());
+    DataFilePathFactory paths =
+        table.store().pathFactory().createDataFilePathFactory(bucket.partition(), bucket.bucket());
     List<DataFileMeta> before = new ArrayList<>();
     List<DataFileMeta> after = new ArrayList<>();
     BaseAppendFileStoreWrite write = (BaseAppendFileStoreWrite) table.store().newWrite("lakeplan");
     try (AutoCloseable closing = write::close) {
       for (List<DataFileMeta> group : groupsOf(bucket)) {
-        List<DataFileMeta> packed = write.compactRewrite(bucket.partition(), bucket.bucket(), vectors::get, group);
+        List<DataFileMeta> packed =
+            write.compactRewrite(bucket.partition(), bucket.bucket(), vectors::get, group);
         if (packed.size() < group.size() || anyIn(group, vectors.keySet())) {
           before.addAll(group);
           after.addAll(packed);

@@ -1,30 +1,30 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.table.sink.CommitMessage;
-import org.apache.paimon.utils.FileStorePathFactory;
-import org.apache.paimon.io.DataFilePathFactory;
-import org.apache.paimon.table.sink.CommitMessageSerializer;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.table.sink.CommitMessageImpl;
 
-import java.util.ArrayList;
-import java.util.Base64;
 import dev.lakeplan.compaction.spi.Bucket;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
 import java.io.DataInputStream;
 import java.io.DataOutputStream;
-import java.util.HashSet;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import java.io.UncheckedIOException;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.io.DataFilePathFactory;
+import org.apache.paimon.io.DataIncrement;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.sink.CommitMessageImpl;
+import org.apache.paimon.table.sink.CommitMessageSerializer;
+import org.apache.paimon.utils.FileStorePathFactory;
 
 /**
  * What a compaction has written for one bucket.
@@ -34,7 +34,12 @@ import java.io.UncheckedIOException;
 record BucketChange(CommitMessageImpl message, Set<String> vectorFiles) {
   static BucketChange of(BucketFiles bucket, CompactIncrement increment) {
     return new BucketChange(
-        new CommitMessageImpl(bucket.partition(), bucket.bucket(), bucket.totalBuckets(), DataIncrement.emptyIncrement(), increment),
+        new CommitMessageImpl(
+            bucket.partition(),
+            bucket.bucket(),
+            bucket.totalBuckets(),
+            DataIncrement.emptyIncrement(),
+            increment),
         namesOf(bucket.vectorFiles()));
   }
 
@@ -44,25 +49,34 @@ record BucketChange(CommitMessageImpl message, Set<String> vectorFiles) {
 
   /** Whether the bucket's deletion vectors are still the ones that were applied. */
   boolean holdsWith(Map<Bucket, List<IndexFileMeta>> current) {
-    return vectorFiles.equals(namesOf(current.getOrDefault(BucketFiles.keyOf(message.partition(), message.bucket()), List.of())));
+    return vectorFiles.equals(
+        namesOf(
+            current.getOrDefault(
+                BucketFiles.keyOf(message.partition(), message.bucket()), List.of())));
   }
 
   long droppedVectorFiles() {
     CompactIncrement increment = message.compactIncrement();
-    return increment.newIndexFiles().isEmpty() ? increment.deletedIndexFiles().size() : vectorFiles.size();
+    return increment.newIndexFiles().isEmpty()
+        ? increment.deletedIndexFiles().size()
+        : vectorFiles.size();
   }
 
   /** A file that only moves to another level is among the results too, but is not new. */
   List<org.apache.paimon.fs.Path> newFiles(FileStoreTable table) {
     CompactIncrement increment = message.compactIncrement();
     FileStorePathFactory paths = table.store().pathFactory();
-    DataFilePathFactory data = paths.createDataFilePathFactory(message.partition(), message.bucket());
-    Set<String> old = increment.compactBefore().stream().map(DataFileMeta::fileName).collect(Collectors.toSet());
+    DataFilePathFactory data =
+        paths.createDataFilePathFactory(message.partition(), message.bucket());
+    Set<String> old =
+        increment.compactBefore().stream().map(DataFileMeta::fileName).collect(Collectors.toSet());
     return Stream.concat(
-        Stream.concat(increment.compactAfter().stream(), increment.changelogFiles().stream())
-            .filter(file -> !old.contains(file.fileName()))
-            .flatMap(file -> file.collectFiles(data).stream()),
-        increment.newIndexFiles().stream().map(paths.indexFileFactory(message.partition(), message.bucket())::toPath)).toList();
+            Stream.concat(increment.compactAfter().stream(), increment.changelogFiles().stream())
+                .filter(file -> !old.contains(file.fileName()))
+                .flatMap(file -> file.collectFiles(data).stream()),
+            increment.newIndexFiles().stream()
+                .map(paths.indexFileFactory(message.partition(), message.bucket())::toPath))
+        .toList();
   }
 
   void discard(FileStoreTable table) {
@@ -91,9 +105,11 @@ record BucketChange(CommitMessageImpl message, Set<String> vectorFiles) {
   static List<BucketChange> decode(String text) {
     CommitMessageSerializer messages = new CommitMessageSerializer();
     List<BucketChange> changes = new ArrayList<>();
-    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(text)))) {
+    try (DataInputStream in =
+        new DataInputStream(new ByteArrayInputStream(Base64.getDecoder().decode(text)))) {
       while (in.available() > 0) {
-        CommitMessage message = messages.deserialize(messages.getVersion(), in.readNBytes(in.readInt()));
+        CommitMessage message =
+            messages.deserialize(messages.getVersion(), in.readNBytes(in.readInt()));
         Set<String> names = new HashSet<>();
         for (int left = in.readInt(); left > 0; left--) {
           names.add(in.readUTF());

@@ -1,19 +1,19 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.manifest.IndexManifestEntry;
-import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.data.BinaryRow;
-import org.apache.paimon.Snapshot;
 
 import dev.lakeplan.compaction.spi.Bucket;
-import java.util.stream.Collectors;
 import java.util.HashMap;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.stream.Collectors;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.data.BinaryRow;
+import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.IndexManifestEntry;
+import org.apache.paimon.table.FileStoreTable;
 
 /**
  * One bucket at a compaction's snapshot.
@@ -22,13 +22,23 @@ import java.util.Objects;
  * @param files in the order of their manifest entries
  * @param vectorFiles the index files that hold its deletion vectors
  */
-record BucketFiles(BinaryRow partition, int bucket, int totalBuckets, List<DataFileMeta> files, List<IndexFileMeta> vectorFiles) {
-  /** Its vectors' sizes, by the name of the data file. Old writers recorded none, which counts as 0. */
+record BucketFiles(
+    BinaryRow partition,
+    int bucket,
+    int totalBuckets,
+    List<DataFileMeta> files,
+    List<IndexFileMeta> vectorFiles) {
+  /**
+   * Its vectors' sizes, by the name of the data file. Old writers recorded none, which counts as 0.
+   */
   Map<String, Long> deletedRows() {
     Map<String, Long> rows = new HashMap<>();
     for (IndexFileMeta file : vectorFiles) {
       if (file.dvRanges() != null) {
-        file.dvRanges().forEach((name, vector) -> rows.put(name, Objects.requireNonNullElse(vector.cardinality(), 0L)));
+        file.dvRanges()
+            .forEach(
+                (name, vector) ->
+                    rows.put(name, Objects.requireNonNullElse(vector.cardinality(), 0L)));
       }
     }
     return rows;
@@ -39,8 +49,15 @@ record BucketFiles(BinaryRow partition, int bucket, int totalBuckets, List<DataF
     if (!table.coreOptions().deletionVectorsEnabled()) {
       return Map.of();
     }
-    return table.store().newIndexFileHandler().scan(snapshot, DeletionVectorsIndexFile.DELETION_VECTORS_INDEX).stream()
-        .collect(Collectors.groupingBy(entry -> keyOf(entry.partition(), entry.bucket()), Collectors.mapping(IndexManifestEntry::indexFile, Collectors.toList())));
+    return table
+        .store()
+        .newIndexFileHandler()
+        .scan(snapshot, DeletionVectorsIndexFile.DELETION_VECTORS_INDEX)
+        .stream()
+        .collect(
+            Collectors.groupingBy(
+                entry -> keyOf(entry.partition(), entry.bucket()),
+                Collectors.mapping(IndexManifestEntry::indexFile, Collectors.toList())));
   }
 
   /** A partition's path would not do: null and the empty string share one. */

@@ -1,8 +1,8 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.io.DataFileMeta;
 
 import java.util.List;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataFileMeta;
 
 /** Compacts the buckets of one kind of table. */
 sealed interface BucketRewriter permits MergeTreeRewriter, AppendRewriter {

@@ -1,26 +1,26 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.operation.FileStoreCommit;
-import org.apache.paimon.manifest.ManifestCommittable;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.table.sink.BatchWriteBuilder;
-import org.apache.paimon.Snapshot;
 
-import java.util.concurrent.atomic.AtomicBoolean;
+import dev.lakeplan.batch.Workers;
 import dev.lakeplan.compaction.spi.Bucket;
 import dev.lakeplan.compaction.spi.CompactionConflictException;
 import dev.lakeplan.compaction.spi.CompactionSpec;
 import java.io.FileNotFoundException;
-import java.util.HashMap;
 import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Objects;
 import java.util.OptionalLong;
-import java.io.UncheckedIOException;
-import dev.lakeplan.batch.Workers;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.manifest.ManifestCommittable;
+import org.apache.paimon.operation.FileStoreCommit;
+import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Publishes a compaction as one COMPACT snapshot, through the part of Paimon's commit that expires
@@ -28,8 +28,8 @@ import dev.lakeplan.batch.Workers;
  *
  * <p>Paimon checks that the replaced files are still there. In a table with buckets it does not
  * check their deletion vectors, and rows deleted meanwhile would come back. So we check them at the
- * newest snapshot, and Paimon's strict mode fails the attempt if a later snapshot could have changed
- * them. Whatever an attempt throws, only the table's history tells whether it got through.
+ * newest snapshot, and Paimon's strict mode fails the attempt if a later snapshot could have
+ * changed them. Whatever an attempt throws, only the table's history tells whether it got through.
  */
 final class CompactionCommit {
   private static final int ATTEMPTS = 10;
@@ -58,13 +58,17 @@ final class CompactionCommit {
     RuntimeException failure = null;
     long base = -1;
     for (int attempt = 0; ; attempt++) {
-      Snapshot latest = table.latestSnapshot().orElseThrow(() -> new IllegalStateException(name + " has no snapshot any more"));
+      Snapshot latest =
+          table
+              .latestSnapshot()
+              .orElseThrow(() -> new IllegalStateException(name + " has no snapshot any more"));
       OptionalLong own = searchUpTo(latest.id());
       if (own.isPresent()) {
         return own.getAsLong();
       }
       if (failure == null && attempt > 0) {
-        throw new IllegalStateException("The compaction was committed, and its snapshot has expired already");
+        throw new IllegalStateException(
+            "The compaction was committed, and its snapshot has expired already");
       }
       if (failure != null && firstLine(failure).contains(CONFLICT)) {
         throw conflict(firstLine(failure));
@@ -74,7 +78,10 @@ final class CompactionCommit {
         throw conflict("The deletion vectors of a bucket have changed");
       }
       if (failure != null && (latest.id() == base || attempt == ATTEMPTS)) {
-        throw new IllegalStateException("The commit to %s failed, and may yet get through, so its files are kept: %s".formatted(name, firstLine(failure)), failure);
+        throw new IllegalStateException(
+            "The commit to %s failed, and may yet get through, so its files are kept: %s"
+                .formatted(name, firstLine(failure)),
+            failure);
       }
       if (attempt == 0 && !newFilesExist()) {
         throw conflict("One of its new files is gone");
@@ -87,7 +94,8 @@ final class CompactionCommit {
   private @Nullable RuntimeException attemptAfter(long checkedSnapshot) {
     Map<String, String> options = new HashMap<>(table.options());
     options.remove(CoreOptions.VISIBILITY_CALLBACK_ENABLED.key());
-    options.put(CoreOptions.COMMIT_STRICT_MODE_LAST_SAFE_SNAPSHOT.key(), Long.toString(checkedSnapshot));
+    options.put(
+        CoreOptions.COMMIT_STRICT_MODE_LAST_SAFE_SNAPSHOT.key(), Long.toString(checkedSnapshot));
     FileStoreTable strict = table.copy(table.schema().copy(options));
     ManifestCommittable committable = new ManifestCommittable(BatchWriteBuilder.COMMIT_IDENTIFIER);
     changes.forEach(change -> committable.addFileCommittable(change.message()));
@@ -117,13 +125,17 @@ final class CompactionCommit {
   /** An earlier call may have given up, and deleted them. */
   private boolean newFilesExist() {
     AtomicBoolean all = new AtomicBoolean(true);
-    Workers.forEach(changes.stream().flatMap(change -> change.newFiles(table).stream()).toList(), PARALLEL_CHECKS, () -> file -> {
-      try {
-        all.compareAndSet(true, table.fileIO().exists(file));
-      } catch (IOException e) {
-        throw new UncheckedIOException(e.getMessage(), e);
-      }
-    });
+    Workers.forEach(
+        changes.stream().flatMap(change -> change.newFiles(table).stream()).toList(),
+        PARALLEL_CHECKS,
+        () ->
+            file -> {
+              try {
+                all.compareAndSet(true, table.fileIO().exists(file));
+              } catch (IOException e) {
+                throw new UncheckedIOException(e.getMessage(), e);
+              }
+            });
     return all.get();
   }
 
@@ -131,13 +143,17 @@ final class CompactionCommit {
   private RuntimeException conflict(String reason) {
     if (!historyIsWhole) {
       return new IllegalStateException(
-          "Files of %s have changed, and the snapshots that would tell whether by this compaction have expired. Its files are kept. (%s)".formatted(name, reason));
+          "Files of %s have changed, and the snapshots that would tell whether by this compaction have expired. Its files are kept. (%s)"
+              .formatted(name, reason));
     }
     changes.forEach(change -> change.discard(table));
     return new CompactionConflictException(name, new IllegalStateException(reason));
   }
 
   private static String firstLine(RuntimeException failure) {
-    return Objects.requireNonNullElse(failure.getMessage(), failure.toString()).lines().findFirst().orElse("");
+    return Objects.requireNonNullElse(failure.getMessage(), failure.toString())
+        .lines()
+        .findFirst()
+        .orElse("");
   }
 }

@@ -1,31 +1,32 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.operation.FileStoreScan;
-import org.apache.paimon.io.DataFileMeta;
-import org.apache.paimon.manifest.ManifestEntry;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.Snapshot;
 
-import java.util.ArrayList;
+import static java.util.Objects.requireNonNull;
+
+import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.compaction.spi.Bucket;
-import java.util.concurrent.CancellationException;
-import java.util.Collection;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.compaction.spi.CompactionConflictException;
 import dev.lakeplan.compaction.spi.CompactionSpec;
-import java.util.concurrent.ExecutionException;
+import dev.lakeplan.compaction.spi.Tally;
 import java.io.FileNotFoundException;
+import java.util.ArrayList;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.ExecutionException;
 import java.util.function.Predicate;
-import dev.lakeplan.batch.SubTask;
-import static java.util.Objects.requireNonNull;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.index.IndexFileMeta;
+import org.apache.paimon.io.CompactIncrement;
+import org.apache.paimon.io.DataFileMeta;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.operation.FileStoreScan;
+import org.apache.paimon.table.FileStoreTable;
 
-import dev.lakeplan.compaction.spi.Tally;
 /** One sub-task's buckets: it scans for them, and compacts one at a time. */
 final class CompactionWork implements CompactableTable.Work {
   private static final int SCHEDULED_MIN_FILES = 5;
@@ -46,22 +47,41 @@ final class CompactionWork implements CompactableTable.Work {
     try {
       this.snapshot = table.snapshotManager().tryGetSnapshot(spec.pin().snapshotId());
     } catch (FileNotFoundException e) {
-      throw new CompactionConflictException(spec.table(), new IllegalStateException("Its snapshot " + spec.pin().snapshotId() + " has expired"));
+      throw new CompactionConflictException(
+          spec.table(),
+          new IllegalStateException("Its snapshot " + spec.pin().snapshotId() + " has expired"));
     }
-    this.rewriter = table.primaryKeys().isEmpty() ? new AppendRewriter(table) : new MergeTreeRewriter(table, snapshot, task.workspace());
+    this.rewriter =
+        table.primaryKeys().isEmpty()
+            ? new AppendRewriter(table)
+            : new MergeTreeRewriter(table, snapshot, task.workspace());
   }
 
   @Override
   public Collection<Bucket> scan(Predicate<Bucket> owned) {
     PartitionChoice chosen = new PartitionChoice(table, spec.partitions());
     Map<Bucket, List<IndexFileMeta>> vectorFiles = BucketFiles.vectorFilesOf(table, snapshot);
-    FileStoreScan scan = table.store().newScan().withSnapshot(snapshot)
-        .withTotalAwareBucketFilter((partition, bucket, total) -> chosen.includes(partition) && owned.test(BucketFiles.keyOf(partition, bucket)));
+    FileStoreScan scan =
+        table
+            .store()
+            .newScan()
+            .withSnapshot(snapshot)
+            .withTotalAwareBucketFilter(
+                (partition, bucket, total) ->
+                    chosen.includes(partition) && owned.test(BucketFiles.keyOf(partition, bucket)));
     for (ManifestEntry entry : scan.plan().files()) {
-      buckets.computeIfAbsent(
+      buckets
+          .computeIfAbsent(
               BucketFiles.keyOf(entry.partition(), entry.bucket()),
-              key -> new BucketFiles(entry.partition(), entry.bucket(), entry.totalBuckets(), new ArrayList<>(), vectorFiles.getOrDefault(key, List.of())))
-          .files().add(entry.file());
+              key ->
+                  new BucketFiles(
+                      entry.partition(),
+                      entry.bucket(),
+                      entry.totalBuckets(),
+                      new ArrayList<>(),
+                      vectorFiles.getOrDefault(key, List.of())))
+          .files()
+          .add(entry.file());
     }
     return List.copyOf(buckets.keySet());
   }
@@ -84,14 +104,27 @@ final class CompactionWork implements CompactableTable.Work {
     }
     unfinished.add(BucketChange.of(bucket, increment));
     task.advance().accept(before.size());
-    return new Tally(1, before.size(), bytesOf(before), after.size(), bytesOf(after), rowsOf(before) - rowsOf(after), warnings());
+    return new Tally(
+        1,
+        before.size(),
+        bytesOf(before),
+        after.size(),
+        bytesOf(after),
+        rowsOf(before) - rowsOf(after),
+        warnings());
   }
 
-  /** Paimon accepts such a writer's vectors for files that are gone, and nothing shows whether one runs. */
+  /**
+   * Paimon accepts such a writer's vectors for files that are gone, and nothing shows whether one
+   * runs.
+   */
   private List<String> warnings() {
     CoreOptions options = table.coreOptions();
-    return options.deletionVectorsEnabled() && !options.writeOnly() && !table.primaryKeys().isEmpty()
-        ? List.of("The table has deletion vectors and is not write-only. A writer that runs across the compaction can leave a key with two rows: stop it first, or set write-only=true")
+    return options.deletionVectorsEnabled()
+            && !options.writeOnly()
+            && !table.primaryKeys().isEmpty()
+        ? List.of(
+            "The table has deletion vectors and is not write-only. A writer that runs across the compaction can leave a key with two rows: stop it first, or set write-only=true")
         : List.of();
   }
 
@@ -104,14 +137,20 @@ final class CompactionWork implements CompactableTable.Work {
     } catch (Exception e) {
       Throwable cause = e instanceof ExecutionException && e.getCause() != null ? e.getCause() : e;
       throw new IllegalStateException(
-          "Cannot compact %s: %s".formatted(table.store().pathFactory().bucketPath(bucket.partition(), bucket.bucket()), Objects.requireNonNullElse(cause.getMessage(), cause)), cause);
+          "Cannot compact %s: %s"
+              .formatted(
+                  table.store().pathFactory().bucketPath(bucket.partition(), bucket.bucket()),
+                  Objects.requireNonNullElse(cause.getMessage(), cause)),
+          cause);
     }
   }
 
   private static boolean gainsMuch(BucketFiles bucket, List<DataFileMeta> picked) {
-    long deleted = bucket.deletedRows().values().stream().mapToLong(rows -> rows).sum()
-        + picked.stream().mapToLong(file -> file.deleteRowCount().orElse(0L)).sum();
-    return picked.size() >= SCHEDULED_MIN_FILES || deleted >= SCHEDULED_MIN_DELETED * rowsOf(picked);
+    long deleted =
+        bucket.deletedRows().values().stream().mapToLong(rows -> rows).sum()
+            + picked.stream().mapToLong(file -> file.deleteRowCount().orElse(0L)).sum();
+    return picked.size() >= SCHEDULED_MIN_FILES
+        || deleted >= SCHEDULED_MIN_DELETED * rowsOf(picked);
   }
 
   private static long bytesOf(List<DataFileMeta> files) {

@@ -1,9 +1,6 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.schema.TableSchema;
-import org.apache.paimon.table.FileStoreTable;
-import org.apache.paimon.CoreOptions;
-import org.apache.paimon.Snapshot;
 
+import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.compaction.spi.CompactionSpec;
 import java.util.HashMap;
@@ -11,8 +8,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import dev.lakeplan.batch.SubTask;
 import java.util.TreeSet;
+import org.apache.paimon.CoreOptions;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.FileStoreTable;
 
 /** A Paimon table's side of a compaction. */
 record PaimonCompaction(PaimonTable table) implements CompactableTable {
@@ -68,9 +68,11 @@ record PaimonCompaction(PaimonTable table) implements CompactableTable {
   public Published commit(CompactionSpec spec, List<String> committables) {
     FileStoreTable latest = table.forCommit();
     UnpreservedFeatures.refuse(name(), latest.schema());
-    List<BucketChange> changes = committables.stream().flatMap(text -> BucketChange.decode(text).stream()).toList();
+    List<BucketChange> changes =
+        committables.stream().flatMap(text -> BucketChange.decode(text).stream()).toList();
     long snapshotId = new CompactionCommit(latest, spec, changes).publish();
-    return new Published(snapshotId, changes.stream().mapToLong(BucketChange::droppedVectorFiles).sum());
+    return new Published(
+        snapshotId, changes.stream().mapToLong(BucketChange::droppedVectorFiles).sum());
   }
 
   @Override

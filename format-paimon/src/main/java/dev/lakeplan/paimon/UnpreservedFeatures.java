@@ -1,35 +1,36 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.types.ArrayType;
-import org.apache.paimon.types.MapType;
-import org.apache.paimon.table.BucketMode;
-import org.apache.paimon.schema.TableSchema;
-import org.apache.paimon.types.DataType;
-import org.apache.paimon.types.RowType;
-import org.apache.paimon.types.BlobType;
 
 import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
+import org.apache.paimon.schema.TableSchema;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.types.ArrayType;
+import org.apache.paimon.types.BlobType;
+import org.apache.paimon.types.DataType;
+import org.apache.paimon.types.MapType;
+import org.apache.paimon.types.RowType;
 
 /** The table features that a compaction would damage, or under which it would change rows. */
 final class UnpreservedFeatures {
   /** It is in use if its option is set to anything but {@code off}. */
   private record Feature(String name, String option, String off) {}
 
-  private static final List<Feature> FEATURES = List.of(
-      new Feature("data evolution", "data-evolution.enabled", "false"),
-      new Feature("row tracking", "row-tracking.enabled", "false"),
-      new Feature("clustering", "clustering.columns", ""),
-      new Feature("clustering", "clustering.incremental", "false"),
-      new Feature("clustering", "pk-clustering-override", "false"),
-      new Feature("record-level expiry", "record-level.expire-time", ""),
-      new Feature("external paths", "data-file.external-paths", ""),
-      new Feature("Iceberg compatibility", "metadata.iceberg.storage", "disabled"),
-      new Feature("chained branches", "chain-table.enabled", "false"),
-      new Feature("commit callbacks", "commit.callbacks", ""),
-      new Feature("ordering by snapshot", "sequence.snapshot-ordering", "false"),
-      new Feature("remote lookup files", "lookup.remote-file.enabled", "false"),
-      new Feature("vector files", "vector.file.format", ""));
+  private static final List<Feature> FEATURES =
+      List.of(
+          new Feature("data evolution", "data-evolution.enabled", "false"),
+          new Feature("row tracking", "row-tracking.enabled", "false"),
+          new Feature("clustering", "clustering.columns", ""),
+          new Feature("clustering", "clustering.incremental", "false"),
+          new Feature("clustering", "pk-clustering-override", "false"),
+          new Feature("record-level expiry", "record-level.expire-time", ""),
+          new Feature("external paths", "data-file.external-paths", ""),
+          new Feature("Iceberg compatibility", "metadata.iceberg.storage", "disabled"),
+          new Feature("chained branches", "chain-table.enabled", "false"),
+          new Feature("commit callbacks", "commit.callbacks", ""),
+          new Feature("ordering by snapshot", "sequence.snapshot-ordering", "false"),
+          new Feature("remote lookup files", "lookup.remote-file.enabled", "false"),
+          new Feature("vector files", "vector.file.format", ""));
 
   private static final Pattern KEY_INDEX = Pattern.compile("pk-[a-z-]+\\.index\\.columns");
 
@@ -43,14 +44,19 @@ final class UnpreservedFeatures {
         found.add(feature.name() + " (" + feature.option() + ")");
       }
     }
-    schema.options().keySet().stream().filter(KEY_INDEX.asMatchPredicate()).forEach(option -> found.add("an index (" + option + ")"));
+    schema.options().keySet().stream()
+        .filter(KEY_INDEX.asMatchPredicate())
+        .forEach(option -> found.add("an index (" + option + ")"));
     if (schema.numBuckets() == BucketMode.POSTPONE_BUCKET) {
       found.add("postponed buckets (bucket = -2)");
     }
-    schema.fields().stream().filter(field -> holdsBlobs(field.type())).forEach(field -> found.add("blobs (the column " + field.name() + ")"));
+    schema.fields().stream()
+        .filter(field -> holdsBlobs(field.type()))
+        .forEach(field -> found.add("blobs (the column " + field.name() + ")"));
     if (!found.isEmpty()) {
       throw new UnsupportedOperationException(
-          "Cannot compact %s, because it uses %s. Use Paimon's own compaction".formatted(table, String.join(" and ", found)));
+          "Cannot compact %s, because it uses %s. Use Paimon's own compaction"
+              .formatted(table, String.join(" and ", found)));
     }
   }
 
@@ -58,6 +64,7 @@ final class UnpreservedFeatures {
     return type instanceof BlobType
         || (type instanceof ArrayType array && holdsBlobs(array.getElementType()))
         || (type instanceof MapType map && holdsBlobs(map.getValueType()))
-        || (type instanceof RowType row && row.getFieldTypes().stream().anyMatch(UnpreservedFeatures::holdsBlobs));
+        || (type instanceof RowType row
+            && row.getFieldTypes().stream().anyMatch(UnpreservedFeatures::holdsBlobs));
   }
 }

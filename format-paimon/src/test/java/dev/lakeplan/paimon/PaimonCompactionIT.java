@@ -1,43 +1,44 @@
 package dev.lakeplan.paimon;
-import org.apache.paimon.table.source.ScanMode;
-import org.apache.paimon.schema.SchemaChange;
-import org.apache.paimon.table.source.Split;
-
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicBoolean;
-import org.apache.paimon.table.sink.BatchTableCommit;
-import org.apache.paimon.table.sink.BatchTableWrite;
-import org.apache.paimon.table.sink.BatchWriteBuilder;
-import org.apache.paimon.table.BucketMode;
-import java.util.Collections;
-import org.apache.paimon.table.sink.CommitMessage;
-import dev.lakeplan.compaction.CompactRequest;
-import org.apache.paimon.types.DataTypes;
-import java.util.concurrent.FutureTask;
-import org.apache.paimon.data.InternalRow;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.util.Random;
-import org.apache.paimon.table.source.ReadBuilder;
-import org.apache.paimon.reader.RecordReader;
-import org.apache.paimon.types.RowKind;
-import dev.lakeplan.compaction.spi.Tally;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.util.function.ToIntFunction;
-import java.util.TreeMap;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import static dev.lakeplan.paimon.Compactions.compact;
 import static dev.lakeplan.paimon.Compactions.latestId;
 import static dev.lakeplan.paimon.Compactions.liveFiles;
 import static dev.lakeplan.paimon.PaimonFixture.deletion;
 import static dev.lakeplan.paimon.PaimonFixture.row;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.lakeplan.compaction.CompactRequest;
+import dev.lakeplan.compaction.spi.Tally;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.TreeMap;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.ToIntFunction;
+import java.util.stream.LongStream;
+import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.reader.RecordReader;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.BucketMode;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.apache.paimon.table.sink.BatchTableWrite;
+import org.apache.paimon.table.sink.BatchWriteBuilder;
+import org.apache.paimon.table.sink.CommitMessage;
+import org.apache.paimon.table.source.ReadBuilder;
+import org.apache.paimon.table.source.ScanMode;
+import org.apache.paimon.table.source.Split;
+import org.apache.paimon.types.DataTypes;
+import org.apache.paimon.types.RowKind;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+
 class PaimonCompactionIT {
   @TempDir private Path folder;
 
@@ -82,13 +83,19 @@ class PaimonCompactionIT {
     }
 
     List<String> expected() {
-      return rows.entrySet().stream().map(each -> each.getKey() + "/" + each.getValue()).sorted().toList();
+      return rows.entrySet().stream()
+          .map(each -> each.getKey() + "/" + each.getValue())
+          .sorted()
+          .toList();
     }
   }
 
-  private static void writeToBuckets(PaimonFixture paimon, List<InternalRow> rows, ToIntFunction<InternalRow> bucket) throws Exception {
+  private static void writeToBuckets(
+      PaimonFixture paimon, List<InternalRow> rows, ToIntFunction<InternalRow> bucket)
+      throws Exception {
     BatchWriteBuilder builder = paimon.table().newBatchWriteBuilder();
-    try (BatchTableWrite write = builder.newWrite(); BatchTableCommit commit = builder.newCommit()) {
+    try (BatchTableWrite write = builder.newWrite();
+        BatchTableCommit commit = builder.newCommit()) {
       for (InternalRow row : rows) {
         write.write(row, bucket.applyAsInt(row));
       }
@@ -111,8 +118,12 @@ class PaimonCompactionIT {
     "false, 1, bucket=-1 file-index.bloom-filter.columns=name file-index.in-manifest-threshold=1b",
     "false, 7, bucket=3 bucket-key=id write-only=true"
   })
-  void rowsAndTagsReadTheSameAndPaimonCarriesOn(boolean keyed, int parallelism, String options) throws Exception {
-    PaimonFixture paimon = keyed ? PaimonFixture.keyed(folder, options(options)) : PaimonFixture.append(folder, options(options));
+  void rowsAndTagsReadTheSameAndPaimonCarriesOn(boolean keyed, int parallelism, String options)
+      throws Exception {
+    PaimonFixture paimon =
+        keyed
+            ? PaimonFixture.keyed(folder, options(options))
+            : PaimonFixture.append(folder, options(options));
     Model model = new Model(paimon, options.hashCode());
     model.write(4);
     paimon.table().createTag("before");
@@ -123,22 +134,36 @@ class PaimonCompactionIT {
     assertThat(compact(paimon, request).snapshotId()).isEqualTo(before + 1);
 
     assertThat(paimon.rows()).isEqualTo(tagged);
-    assertThat(liveFiles(paimon).stream().mapToLong(file -> file.file().rowCount()).sum()).isEqualTo(tagged.size());
+    assertThat(liveFiles(paimon).stream().mapToLong(file -> file.file().rowCount()).sum())
+        .isEqualTo(tagged.size());
     assertThat(paimon.table().snapshot(before + 1).totalRecordCount()).isEqualTo(tagged.size());
     assertThat(compact(paimon, request.withDryRun()).compacted()).isEqualTo(Tally.NONE);
 
-    alter(paimon, SchemaChange.setOption("write-only", "false"), SchemaChange.setOption("manifest.merge-min-count", "2"),
-        SchemaChange.setOption("snapshot.num-retained.min", "1"), SchemaChange.setOption("snapshot.num-retained.max", "2"));
+    alter(
+        paimon,
+        SchemaChange.setOption("write-only", "false"),
+        SchemaChange.setOption("manifest.merge-min-count", "2"),
+        SchemaChange.setOption("snapshot.num-retained.min", "1"),
+        SchemaChange.setOption("snapshot.num-retained.max", "2"));
     model.write(5);
     assertThat(paimon.table().snapshotManager().earliestSnapshotId()).isGreaterThan(before + 1);
     assertThat(paimon.rows()).isEqualTo(model.expected());
-    assertThat(PaimonFixture.rowsOf(paimon.table().copy(Map.of("scan.tag-name", "before")))).isEqualTo(tagged);
+    assertThat(PaimonFixture.rowsOf(paimon.table().copy(Map.of("scan.tag-name", "before"))))
+        .isEqualTo(tagged);
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"changelog-producer=input", "changelog-producer=lookup", "changelog-producer=full-compaction", "changelog-producer=lookup deletion-vectors.enabled=true"})
+  @ValueSource(
+      strings = {
+        "changelog-producer=input",
+        "changelog-producer=lookup",
+        "changelog-producer=full-compaction",
+        "changelog-producer=lookup deletion-vectors.enabled=true"
+      })
   void theChangelogReplaysToTheRowsWithNoChangeLostOrDoubled(String producer) throws Exception {
-    PaimonFixture paimon = PaimonFixture.keyed(folder, options("bucket=2 write-only=true file.format=avro " + producer));
+    PaimonFixture paimon =
+        PaimonFixture.keyed(
+            folder, options("bucket=2 write-only=true file.format=avro " + producer));
     Model model = new Model(paimon, 7);
     for (int round = 0; round < 3; round++) {
       model.write(1 + round);
@@ -151,16 +176,28 @@ class PaimonCompactionIT {
     List<RowKind> kinds = new ArrayList<>();
     ReadBuilder read = paimon.table().newReadBuilder();
     for (long id = 1; id <= latestId(paimon); id++) {
-      List<Split> splits = paimon.table().newSnapshotReader().withSnapshot(id).withMode(ScanMode.CHANGELOG).read().splits();
+      List<Split> splits =
+          paimon
+              .table()
+              .newSnapshotReader()
+              .withSnapshot(id)
+              .withMode(ScanMode.CHANGELOG)
+              .read()
+              .splits();
       try (RecordReader<InternalRow> reader = read.newRead().createReader(splits)) {
-        reader.forEachRemaining(change -> {
-          String key = change.getInt(0) + "/" + change.getLong(1);
-          kinds.add(change.getRowKind());
-          String old = change.getRowKind().isAdd() ? replayed.put(key, change.getString(2).toString()) : replayed.remove(key);
-          if (!input) {
-            assertThat(old).isEqualTo(change.getRowKind().isAdd() ? null : change.getString(2).toString());
-          }
-        });
+        reader.forEachRemaining(
+            change -> {
+              String key = change.getInt(0) + "/" + change.getLong(1);
+              kinds.add(change.getRowKind());
+              String old =
+                  change.getRowKind().isAdd()
+                      ? replayed.put(key, change.getString(2).toString())
+                      : replayed.remove(key);
+              if (!input) {
+                assertThat(old)
+                    .isEqualTo(change.getRowKind().isAdd() ? null : change.getString(2).toString());
+              }
+            });
       }
     }
     assertThat(replayed).isEqualTo(model.rows);
@@ -171,7 +208,8 @@ class PaimonCompactionIT {
 
   @Test
   void whereTwoWritersGaveAKeyOneSequenceNumberTheRowThatReadersSawWins() throws Exception {
-    PaimonFixture paimon = PaimonFixture.keyed(folder, "bucket=1", "write-only=true", "file.format=avro");
+    PaimonFixture paimon =
+        PaimonFixture.keyed(folder, "bucket=1", "write-only=true", "file.format=avro");
     Random random = new Random(11);
     List<List<CommitMessage>> commits = new ArrayList<>();
     for (int writer = 0; writer < 4; writer++) {
@@ -200,15 +238,22 @@ class PaimonCompactionIT {
 
   @Test
   void anOrderedBucketKeepsItsOrderAroundALargeFile() throws Exception {
-    PaimonFixture paimon = PaimonFixture.append(folder, "bucket=1", "bucket-key=id", "write-only=true", "file.format=avro");
+    PaimonFixture paimon =
+        PaimonFixture.append(
+            folder, "bucket=1", "bucket-key=id", "write-only=true", "file.format=avro");
     Random random = new Random(3);
     long next = 0;
     for (int size : List.of(1, 1, 900, 1, 1)) {
-      paimon.write(LongStream.range(next, next + size).mapToObj(id -> row(1, id, Long.toHexString(random.nextLong()))).toList());
+      paimon.write(
+          LongStream.range(next, next + size)
+              .mapToObj(id -> row(1, id, Long.toHexString(random.nextLong())))
+              .toList());
       next += size;
     }
 
-    assertThat(compact(paimon, CompactRequest.defaults().withTargetFileBytes(4096)).compacted()).extracting(Tally::removedFiles, Tally::addedFiles).containsExactly(4L, 2L);
+    assertThat(compact(paimon, CompactRequest.defaults().withTargetFileBytes(4096)).compacted())
+        .extracting(Tally::removedFiles, Tally::addedFiles)
+        .containsExactly(4L, 2L);
 
     List<Long> ids = new ArrayList<>();
     ReadBuilder read = paimon.table().newReadBuilder();
@@ -222,12 +267,17 @@ class PaimonCompactionIT {
   @ValueSource(booleans = {true, false})
   void filesOfOlderSchemasAndBucketCountsKeepTheirRowsAndBuckets(boolean keyed) throws Exception {
     String[] options = options("bucket=2 bucket-key=id write-only=true");
-    PaimonFixture paimon = keyed ? PaimonFixture.keyed(folder, options) : PaimonFixture.append(folder, options);
+    PaimonFixture paimon =
+        keyed ? PaimonFixture.keyed(folder, options) : PaimonFixture.append(folder, options);
     Model model = new Model(paimon, 5);
     model.write(2);
-    alter(paimon, SchemaChange.dropColumn("name"), SchemaChange.addColumn("name", DataTypes.STRING()));
+    alter(
+        paimon,
+        SchemaChange.dropColumn("name"),
+        SchemaChange.addColumn("name", DataTypes.STRING()));
     model.write(2);
-    alter(paimon, SchemaChange.renameColumn("name", "label"), SchemaChange.setOption("bucket", "3"));
+    alter(
+        paimon, SchemaChange.renameColumn("name", "label"), SchemaChange.setOption("bucket", "3"));
     paimon.write(row(7, 1, "x"));
     paimon.write(row(7, 1, "y"));
     List<String> before = paimon.rows();
@@ -235,12 +285,15 @@ class PaimonCompactionIT {
     assertThat(compact(paimon).compacted().buckets()).isEqualTo(5);
 
     assertThat(paimon.rows()).isEqualTo(before).anyMatch(row -> row.endsWith("null"));
-    assertThat(liveFiles(paimon)).allMatch(file -> file.totalBuckets() == (file.partition().getInt(0) == 7 ? 3 : 2));
+    assertThat(liveFiles(paimon))
+        .allMatch(file -> file.totalBuckets() == (file.partition().getInt(0) == 7 ? 3 : 2));
   }
 
   @Test
   void aKeyThatMovedToAnotherPartitionStaysMoved() throws Exception {
-    PaimonFixture paimon = new PaimonFixture(folder, PaimonFixture.schema("bucket=-1", "write-only=true").primaryKey("id").build());
+    PaimonFixture paimon =
+        new PaimonFixture(
+            folder, PaimonFixture.schema("bucket=-1", "write-only=true").primaryKey("id").build());
     writeToBuckets(paimon, List.of(row(1, 1, "a"), row(1, 2, "a")), row -> 0);
     writeToBuckets(paimon, List.of(deletion(1, 1), row(2, 1, "b")), row -> 0);
 
@@ -251,16 +304,19 @@ class PaimonCompactionIT {
 
   @Test
   void noRowIsLostBesideAWriterThatKeepsCommitting() throws Exception {
-    PaimonFixture paimon = PaimonFixture.keyed(folder, "bucket=2", "write-only=true", "file.format=avro");
+    PaimonFixture paimon =
+        PaimonFixture.keyed(folder, "bucket=2", "write-only=true", "file.format=avro");
     Model model = new Model(paimon, 9);
     model.write(2);
     AtomicBoolean done = new AtomicBoolean();
-    FutureTask<Long> writer = new FutureTask<>(() -> {
-      while (!done.get()) {
-        model.write(1);
-      }
-      return model.batches;
-    });
+    FutureTask<Long> writer =
+        new FutureTask<>(
+            () -> {
+              while (!done.get()) {
+                model.write(1);
+              }
+              return model.batches;
+            });
     new Thread(writer).start();
     try {
       for (int commits = 0; commits < 3 && !writer.isDone(); ) {

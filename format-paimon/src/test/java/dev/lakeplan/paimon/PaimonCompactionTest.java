@@ -1,41 +1,5 @@
 package dev.lakeplan.paimon;
 
-import dev.lakeplan.compaction.spi.CompactableTable;
-import dev.lakeplan.compaction.Compactor;
-import dev.lakeplan.batch.Progress;
-import dev.lakeplan.batch.ThreadRunner;
-import dev.lakeplan.batch.Workspace;
-import org.apache.paimon.schema.SchemaChange;
-
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.IOException;
-import dev.lakeplan.fileio.Location;
-import dev.lakeplan.format.TableAddress;
-import org.apache.paimon.options.ExpireConfig;
-
-import org.apache.paimon.table.sink.BatchTableCommit;
-import dev.lakeplan.compaction.CompactReport;
-import dev.lakeplan.compaction.CompactRequest;
-import dev.lakeplan.compaction.spi.CompactionConflictException;
-import java.nio.file.Files;
-import java.util.List;
-import org.apache.paimon.manifest.ManifestEntry;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import java.lang.reflect.InvocationHandler;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
-import dev.lakeplan.fileio.FileIO;
-import java.util.Set;
-import org.apache.paimon.Snapshot;
-import java.util.stream.Stream;
-import dev.lakeplan.compaction.spi.Tally;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-
 import static dev.lakeplan.paimon.Compactions.compact;
 import static dev.lakeplan.paimon.Compactions.compactAround;
 import static dev.lakeplan.paimon.Compactions.latestId;
@@ -43,15 +7,56 @@ import static dev.lakeplan.paimon.Compactions.liveFiles;
 import static dev.lakeplan.paimon.Compactions.storedFiles;
 import static dev.lakeplan.paimon.PaimonFixture.deletion;
 import static dev.lakeplan.paimon.PaimonFixture.row;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakeplan.batch.Progress;
+import dev.lakeplan.batch.ThreadRunner;
+import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.compaction.CompactReport;
+import dev.lakeplan.compaction.CompactRequest;
+import dev.lakeplan.compaction.Compactor;
+import dev.lakeplan.compaction.spi.CompactableTable;
+import dev.lakeplan.compaction.spi.CompactionConflictException;
+import dev.lakeplan.compaction.spi.Tally;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.TableAddress;
 import dev.lakeplan.paimon.Compactions.Prepared;
+import java.io.IOException;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Proxy;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.apache.paimon.Snapshot;
+import org.apache.paimon.manifest.ManifestEntry;
+import org.apache.paimon.options.ExpireConfig;
+import org.apache.paimon.schema.SchemaChange;
+import org.apache.paimon.table.sink.BatchTableCommit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+
 class PaimonCompactionTest {
   @TempDir private Path folder;
 
   /** Two partitions of two files each. */
   private PaimonFixture keyed(String... options) throws Exception {
-    PaimonFixture paimon = PaimonFixture.keyed(folder, Stream.concat(Stream.of("bucket=1", "write-only=true", "file.format=avro"), Stream.of(options)).toArray(String[]::new));
+    PaimonFixture paimon =
+        PaimonFixture.keyed(
+            folder,
+            Stream.concat(
+                    Stream.of("bucket=1", "write-only=true", "file.format=avro"),
+                    Stream.of(options))
+                .toArray(String[]::new));
     paimon.write(row(1, 1, "a"), row(1, 2, "a"), row(2, 1, "a"));
     paimon.write(row(1, 1, "b"), deletion(1, 2), row(2, 2, "b"));
     return paimon;
@@ -64,7 +69,9 @@ class PaimonCompactionTest {
     CompactReport report = compact(paimon);
 
     assertThat(report.snapshotId()).isEqualTo(3);
-    assertThat(report.compacted()).extracting(Tally::buckets, Tally::removedFiles, Tally::addedFiles, Tally::deletedRows).containsExactly(2L, 4L, 2L, 3L);
+    assertThat(report.compacted())
+        .extracting(Tally::buckets, Tally::removedFiles, Tally::addedFiles, Tally::deletedRows)
+        .containsExactly(2L, 4L, 2L, 3L);
     assertThat(paimon.table().snapshot(3).commitKind()).isEqualTo(Snapshot.CommitKind.COMPACT);
     assertThat(paimon.rows()).containsExactly("1/1/b", "2/1/a", "2/2/b");
     assertThat(compact(paimon).snapshotId()).isNull();
@@ -81,22 +88,34 @@ class PaimonCompactionTest {
     assertThat(storedFiles(paimon)).isEqualTo(stored);
 
     compact(paimon, dayTwo);
-    assertThat(liveFiles(paimon)).extracting(file -> file.partition().getInt(0)).containsExactlyInAnyOrder(1, 1, 2);
+    assertThat(liveFiles(paimon))
+        .extracting(file -> file.partition().getInt(0))
+        .containsExactlyInAnyOrder(1, 1, 2);
   }
 
   @Test
   void aScheduledRunWaitsForFiveFiles() throws Exception {
     PaimonFixture paimon = PaimonFixture.append(folder, "file.format=avro");
     for (int id = 0; id < 5; id++) {
-      assertThat(compact(paimon, CompactRequest.defaults().withManual(false)).snapshotId()).isNull();
+      assertThat(compact(paimon, CompactRequest.defaults().withManual(false)).snapshotId())
+          .isNull();
       paimon.write(row(1, id, "a"));
     }
-    assertThat(compact(paimon, CompactRequest.defaults().withManual(false)).compacted().removedFiles()).isEqualTo(5);
+    assertThat(
+            compact(paimon, CompactRequest.defaults().withManual(false)).compacted().removedFiles())
+        .isEqualTo(5);
   }
 
   @Test
   void theCommitExpiresNothingAndMakesNoTag() throws Exception {
-    PaimonFixture paimon = keyed("snapshot.num-retained.min=1", "snapshot.num-retained.max=1", "tag.automatic-creation=batch", "partition.expiration-time=1ms", "partition.expiration-strategy=update-time", "end-input.check-partition-expire=true");
+    PaimonFixture paimon =
+        keyed(
+            "snapshot.num-retained.min=1",
+            "snapshot.num-retained.max=1",
+            "tag.automatic-creation=batch",
+            "partition.expiration-time=1ms",
+            "partition.expiration-strategy=update-time",
+            "end-input.check-partition-expire=true");
 
     compact(paimon);
 
@@ -109,7 +128,11 @@ class PaimonCompactionTest {
   void rowsWrittenAndDeletedMeanwhileHold() throws Exception {
     PaimonFixture paimon = keyed();
 
-    assertThat(compactAround(paimon, () -> paimon.write(row(1, 1, "c"), deletion(2, 1), row(2, 3, "c"))).snapshotId()).isEqualTo(4);
+    assertThat(
+            compactAround(
+                    paimon, () -> paimon.write(row(1, 1, "c"), deletion(2, 1), row(2, 3, "c")))
+                .snapshotId())
+        .isEqualTo(4);
 
     assertThat(paimon.rows()).containsExactly("1/1/c", "2/2/b", "2/3/c");
   }
@@ -121,11 +144,18 @@ class PaimonCompactionTest {
     paimon.write(row(3, 1, "c"));
     Set<String> expected = storedFiles(paimon);
 
-    assertThatThrownBy(() -> compactAround(paimon, () -> {
-      Set<String> pending = storedFiles(paimon);
-      compact(paimon);
-      storedFiles(paimon).stream().filter(name -> !pending.contains(name)).forEach(expected::add);
-    })).isInstanceOf(CompactionConflictException.class);
+    assertThatThrownBy(
+            () ->
+                compactAround(
+                    paimon,
+                    () -> {
+                      Set<String> pending = storedFiles(paimon);
+                      compact(paimon);
+                      storedFiles(paimon).stream()
+                          .filter(name -> !pending.contains(name))
+                          .forEach(expected::add);
+                    }))
+        .isInstanceOf(CompactionConflictException.class);
 
     assertThat(storedFiles(paimon)).isEqualTo(expected);
     assertThat(paimon.rows()).containsExactly("1/1/b", "2/1/a", "2/2/b", "3/1/c");
@@ -135,11 +165,17 @@ class PaimonCompactionTest {
   void aPartitionDroppedMeanwhileStaysDropped() throws Exception {
     PaimonFixture paimon = keyed();
 
-    assertThatThrownBy(() -> compactAround(paimon, () -> {
-      try (BatchTableCommit commit = paimon.table().newBatchWriteBuilder().newCommit()) {
-        commit.truncatePartitions(List.of(Map.of("day", "2")));
-      }
-    })).isInstanceOf(CompactionConflictException.class);
+    assertThatThrownBy(
+            () ->
+                compactAround(
+                    paimon,
+                    () -> {
+                      try (BatchTableCommit commit =
+                          paimon.table().newBatchWriteBuilder().newCommit()) {
+                        commit.truncatePartitions(List.of(Map.of("day", "2")));
+                      }
+                    }))
+        .isInstanceOf(CompactionConflictException.class);
 
     assertThat(paimon.rows()).containsExactly("1/1/b");
   }
@@ -147,11 +183,17 @@ class PaimonCompactionTest {
   @ParameterizedTest
   @ValueSource(strings = {"bucket=-1", "bucket=1 bucket-key=id"})
   void aRowDeletedByAVectorMeanwhileDoesNotComeBack(String buckets) throws Exception {
-    PaimonFixture paimon = PaimonFixture.append(folder, (buckets + " file.format=avro deletion-vectors.enabled=true").split(" ", -1));
+    PaimonFixture paimon =
+        PaimonFixture.append(
+            folder, (buckets + " file.format=avro deletion-vectors.enabled=true").split(" ", -1));
     paimon.write(row(1, 1, "a"), row(1, 2, "a"));
     paimon.write(row(1, 3, "a"));
 
-    assertThatThrownBy(() -> compactAround(paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0)))).isInstanceOf(CompactionConflictException.class);
+    assertThatThrownBy(
+            () ->
+                compactAround(
+                    paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0))))
+        .isInstanceOf(CompactionConflictException.class);
     assertThat(paimon.rows()).containsExactly("1/2/a", "1/3/a");
 
     CompactReport report = compact(paimon);
@@ -169,14 +211,26 @@ class PaimonCompactionTest {
 
     paimon.table().schemaManager().commitChanges(SchemaChange.setOption("write-only", "false"));
 
-    assertThat(compact(paimon, dryRun).compacted().warnings()).singleElement().asString().contains("write-only=true");
+    assertThat(compact(paimon, dryRun).compacted().warnings())
+        .singleElement()
+        .asString()
+        .contains("write-only=true");
   }
 
   @Test
   void anObjectStoreWithoutALockIsRefusedBeforeAnyFileIsTouched() {
-    CompactableTable table = new PaimonTable(TableAddress.of(PaimonFixture.STORAGE, Location.of("s3://bucket/db.db/t"))).dataFiles();
+    CompactableTable table =
+        new PaimonTable(TableAddress.of(PaimonFixture.STORAGE, Location.of("s3://bucket/db.db/t")))
+            .dataFiles();
 
-    assertThatThrownBy(() -> Compactor.run(table, CompactRequest.defaults(), new ThreadRunner(Workspace.defaults()), Progress.NONE)).hasMessageContaining("--single-writer");
+    assertThatThrownBy(
+            () ->
+                Compactor.run(
+                    table,
+                    CompactRequest.defaults(),
+                    new ThreadRunner(Workspace.defaults()),
+                    Progress.NONE))
+        .hasMessageContaining("--single-writer");
   }
 
   @Test
@@ -198,7 +252,11 @@ class PaimonCompactionTest {
     Prepared job = Prepared.on(paimon);
     job.commitTo(paimon.open());
     paimon.write(row(1, 9, "c"));
-    paimon.table().newExpireSnapshots().config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build()).expire();
+    paimon
+        .table()
+        .newExpireSnapshots()
+        .config(ExpireConfig.builder().snapshotRetainMin(1).snapshotRetainMax(1).build())
+        .expire();
 
     assertThatThrownBy(() -> job.commitTo(paimon.open())).hasMessageContaining("files are kept");
 
@@ -206,24 +264,29 @@ class PaimonCompactionTest {
   }
 
   /** The table on a storage that acts around the first write of a snapshot, and may fail there. */
-  private static PaimonTable around(PaimonFixture paimon, Compactions.Action before, Compactions.Action after) {
+  private static PaimonTable around(
+      PaimonFixture paimon, Compactions.Action before, Compactions.Action after) {
     AtomicBoolean first = new AtomicBoolean(true);
-    InvocationHandler handler = (proxy, method, arguments) -> {
-      boolean acts = method.getName().equals("createIfAbsent") && first.getAndSet(false);
-      if (acts) {
-        before.run();
-      }
-      try {
-        Object result = method.invoke(PaimonFixture.STORAGE, arguments);
-        if (acts) {
-          after.run();
-        }
-        return result;
-      } catch (InvocationTargetException e) {
-        throw e.getTargetException();
-      }
-    };
-    FileIO storage = (FileIO) Proxy.newProxyInstance(FileIO.class.getClassLoader(), new Class<?>[] {FileIO.class}, handler);
+    InvocationHandler handler =
+        (proxy, method, arguments) -> {
+          boolean acts = method.getName().equals("createIfAbsent") && first.getAndSet(false);
+          if (acts) {
+            before.run();
+          }
+          try {
+            Object result = method.invoke(PaimonFixture.STORAGE, arguments);
+            if (acts) {
+              after.run();
+            }
+            return result;
+          } catch (InvocationTargetException e) {
+            throw e.getTargetException();
+          }
+        };
+    FileIO storage =
+        (FileIO)
+            Proxy.newProxyInstance(
+                FileIO.class.getClassLoader(), new Class<?>[] {FileIO.class}, handler);
     return new PaimonTable(TableAddress.of(storage, Location.of(paimon.folder)));
   }
 
@@ -235,7 +298,9 @@ class PaimonCompactionTest {
   void aCommitWhoseAnswerIsLostCountsOnce() throws Exception {
     PaimonFixture paimon = keyed("commit.max-retries=0");
 
-    assertThat(Prepared.on(paimon).commitTo(around(paimon, () -> {}, PaimonCompactionTest::timeOut))).isEqualTo(3);
+    assertThat(
+            Prepared.on(paimon).commitTo(around(paimon, () -> {}, PaimonCompactionTest::timeOut)))
+        .isEqualTo(3);
 
     assertThat(paimon.rows()).containsExactly("1/1/b", "2/1/a", "2/2/b");
   }
@@ -245,7 +310,9 @@ class PaimonCompactionTest {
     PaimonFixture paimon = keyed("commit.max-retries=0");
     Prepared job = Prepared.on(paimon);
 
-    assertThatThrownBy(() -> job.commitTo(around(paimon, PaimonCompactionTest::timeOut, () -> {}))).hasMessageContaining("files are kept").hasRootCauseMessage("timed out");
+    assertThatThrownBy(() -> job.commitTo(around(paimon, PaimonCompactionTest::timeOut, () -> {})))
+        .hasMessageContaining("files are kept")
+        .hasRootCauseMessage("timed out");
 
     assertThat(job.commitTo(paimon.open())).isEqualTo(3);
     assertThat(paimon.rows()).containsExactly("1/1/b", "2/1/a", "2/2/b");
@@ -253,12 +320,21 @@ class PaimonCompactionTest {
 
   @Test
   void aVectorThatWinsTheRaceForTheSnapshotIsAConflictToo() throws Exception {
-    PaimonFixture paimon = PaimonFixture.append(folder, "bucket=1", "bucket-key=id", "file.format=avro", "deletion-vectors.enabled=true");
+    PaimonFixture paimon =
+        PaimonFixture.append(
+            folder,
+            "bucket=1",
+            "bucket-key=id",
+            "file.format=avro",
+            "deletion-vectors.enabled=true");
     paimon.write(row(1, 1, "a"), row(1, 2, "a"));
     paimon.write(row(1, 3, "a"));
-    PaimonTable racing = around(paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0)), () -> {});
+    PaimonTable racing =
+        around(
+            paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0)), () -> {});
 
-    assertThatThrownBy(() -> Prepared.on(paimon).commitTo(racing)).isInstanceOf(CompactionConflictException.class);
+    assertThatThrownBy(() -> Prepared.on(paimon).commitTo(racing))
+        .isInstanceOf(CompactionConflictException.class);
 
     assertThat(paimon.rows()).containsExactly("1/2/a", "1/3/a");
   }
@@ -266,11 +342,16 @@ class PaimonCompactionTest {
   @Test
   void aLostFileFailsTheJobThoughReadersMaySkipIt() throws Exception {
     PaimonFixture paimon = keyed("scan.ignore-lost-files=true", "scan.ignore-corrupt-files=true");
-    ManifestEntry lost = liveFiles(paimon).stream().filter(file -> file.partition().getInt(0) == 2).findFirst().orElseThrow();
+    ManifestEntry lost =
+        liveFiles(paimon).stream()
+            .filter(file -> file.partition().getInt(0) == 2)
+            .findFirst()
+            .orElseThrow();
     Files.delete(paimon.folder.resolve("day=2/bucket-0").resolve(lost.fileName()));
     Set<String> stored = storedFiles(paimon);
 
-    assertThatThrownBy(() -> compact(paimon)).hasMessageContainingAll("day=2/bucket-0", lost.fileName());
+    assertThatThrownBy(() -> compact(paimon))
+        .hasMessageContainingAll("day=2/bucket-0", lost.fileName());
 
     assertThat(latestId(paimon)).isEqualTo(2);
     assertThat(storedFiles(paimon)).isEqualTo(stored);
@@ -286,10 +367,14 @@ class PaimonCompactionTest {
     "true, bucket=-2, postponed buckets",
     "true, bucket=1 record-level.expire-time=1d record-level.time-field=day, record-level expiry"
   })
-  void aFeatureThatWouldNotBePreservedIsRefusedByName(boolean keyed, String options, String feature) throws Exception {
+  void aFeatureThatWouldNotBePreservedIsRefusedByName(boolean keyed, String options, String feature)
+      throws Exception {
     String[] each = options.split(" ", -1);
-    PaimonFixture paimon = keyed ? PaimonFixture.keyed(folder, each) : PaimonFixture.append(folder, each);
+    PaimonFixture paimon =
+        keyed ? PaimonFixture.keyed(folder, each) : PaimonFixture.append(folder, each);
 
-    assertThatThrownBy(() -> compact(paimon)).isInstanceOf(UnsupportedOperationException.class).hasMessageContaining(feature);
+    assertThatThrownBy(() -> compact(paimon))
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining(feature);
   }
 }

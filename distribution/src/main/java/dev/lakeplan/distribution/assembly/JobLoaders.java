@@ -1,11 +1,10 @@
 package dev.lakeplan.distribution.assembly;
 
-import java.util.function.Supplier;
-
 import dev.lakeplan.batch.BatchJob;
 import dev.lakeplan.batch.JobDescription;
 import dev.lakeplan.batch.JobLoader;
 import java.util.List;
+import java.util.function.Supplier;
 
 /**
  * The loaders of every kind of job that a runner may send away. They are made on demand, since a

@@ -52,13 +52,14 @@ final class RunnerOptions {
                         "No plugin provides the runner '%s'. Use local, or one that 'lakeplan plugins' lists"
                             .formatted(chosen)));
     if (table.location().isEmpty()) {
-    // It makes a new warehouse now, so that the tasks do not race to.
-    assembly.get(Warehouse.class);
+      // It makes a new warehouse now, so that the tasks do not race to.
+      assembly.get(Warehouse.class);
     }
     return provider.create(
         new RunnerSetup(
             Optional.ofNullable(address),
-            AssemblyHost.settingsFor(assembly.get(Settings.class), table.location(), address == null),
+            AssemblyHost.settingsFor(
+                assembly.get(Settings.class), table.location(), address == null),
             plugins.jarsForTasks()));
   }
 }
