@@ -94,8 +94,8 @@ final class CompactionCommit {
   private @Nullable RuntimeException attemptAfter(long checkedSnapshot) {
     Map<String, String> options = new HashMap<>(table.options());
     options.remove(CoreOptions.VISIBILITY_CALLBACK_ENABLED.key());
-    options.put(
-        CoreOptions.COMMIT_STRICT_MODE_LAST_SAFE_SNAPSHOT.key(), Long.toString(checkedSnapshot));
+    options.put(CoreOptions.COMMIT_STRICT_MODE_ENABLED.key(), "true");
+    options.put(CoreOptions.COMMIT_LAST_SAFE_SNAPSHOT.key(), Long.toString(checkedSnapshot));
     FileStoreTable strict = table.copy(table.schema().copy(options));
     ManifestCommittable committable = new ManifestCommittable(BatchWriteBuilder.COMMIT_IDENTIFIER);
     changes.forEach(change -> committable.addFileCommittable(change.message()));
