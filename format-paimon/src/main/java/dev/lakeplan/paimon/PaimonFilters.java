@@ -40,8 +40,10 @@ final class PaimonFilters {
    *
    * @throws InvalidScanException if the filter does not fit the columns
    */
-  static Optional<Predicate> toPredicate(Filter filter, FileStoreTable table, boolean caseSensitive) {
-    boolean hasFloats = FilterColumn.allOf(table.rowType()).stream().anyMatch(FilterColumn::isFloating);
+  static Optional<Predicate> toPredicate(
+      Filter filter, FileStoreTable table, boolean caseSensitive) {
+    boolean hasFloats =
+        FilterColumn.allOf(table.rowType()).stream().anyMatch(FilterColumn::isFloating);
     return toPredicate(filter, table.rowType(), caseSensitive, hasFloats && everUsedOrc(table));
   }
 
@@ -58,7 +60,8 @@ final class PaimonFilters {
    * @param mayHoldOrc if so, floats are not compared: ORC's bounds leave out every value of a row
    *     group that starts with NaN
    */
-  static Optional<Predicate> toPredicate(Filter filter, RowType row, boolean caseSensitive, boolean mayHoldOrc) {
+  static Optional<Predicate> toPredicate(
+      Filter filter, RowType row, boolean caseSensitive, boolean mayHoldOrc) {
     Predicate predicate =
         new PaimonFilters(filter, row, caseSensitive, mayHoldOrc)
             .convert(Signed.of(filter.expression(), false));

@@ -9,6 +9,8 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.time.OffsetDateTime;
 import java.time.temporal.ChronoUnit;
 import java.util.function.Function;
@@ -124,7 +126,11 @@ final class PaimonLiterals {
         precision <= 3 ? ChronoUnit.MILLIS : precision <= 6 ? ChronoUnit.MICROS : ChronoUnit.NANOS;
     Instant below = instant.truncatedTo(unit);
     return below.equals(instant)
-        ? new Exact(Timestamp.fromInstant(instant))
-        : new Between(Timestamp.fromInstant(below), Timestamp.fromInstant(below.plus(1, unit)));
+        ? new Exact(stored(instant))
+        : new Between(stored(below), stored(below.plus(1, unit)));
+  }
+
+  private static Timestamp stored(Instant instant) {
+    return Timestamp.fromLocalDateTime(LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
   }
 }

@@ -1,6 +1,7 @@
 package dev.lakeplan.paimon;
 
-import java.util.function.BinaryOperator;
+import dev.lakeplan.planner.PruningReport;
+import dev.lakeplan.planner.PruningReport.Amount;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.EnumSet;
@@ -9,12 +10,9 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Set;
-
-import dev.lakeplan.planner.PruningReport;
-import dev.lakeplan.planner.PruningReport.Amount;
+import java.util.function.BinaryOperator;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
@@ -34,6 +32,7 @@ import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.ScanMode;
 import org.apache.paimon.table.source.snapshot.SnapshotReader;
 import org.apache.paimon.utils.TriFilter;
+import org.jspecify.annotations.Nullable;
 
 /** Says why each file that a scan left out is left out. Paimon's scan does not tell. */
 final class PruningFunnel {
@@ -85,7 +84,9 @@ final class PruningFunnel {
     for (DataSplit split : splits) {
       split
           .dataFiles()
-          .forEach(file -> planned.add(new FileName(split.partition(), split.bucket(), file.fileName())));
+          .forEach(
+              file ->
+                  planned.add(new FileName(split.partition(), split.bucket(), file.fileName())));
     }
   }
 
@@ -104,7 +105,8 @@ final class PruningFunnel {
         EnumSet.complementOf(EnumSet.of(Fate.PLANNED)).stream()
             .map(
                 fate ->
-                    new PruningReport.Stage(fate.stage, amount(Set.of(fate), fates.values(), files)))
+                    new PruningReport.Stage(
+                        fate.stage, amount(Set.of(fate), fates.values(), files)))
             .toList(),
         amount(Set.of(Fate.PLANNED), fates.values(), files));
   }

@@ -1,19 +1,18 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.internal.Spelling;
 import java.io.FileNotFoundException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.table.FileStoreTable;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table held at one snapshot, whatever its saved options say about where scans start. As in
@@ -48,7 +47,10 @@ record ScannedVersion(FileStoreTable table, @Nullable Snapshot snapshot) {
     branches.add("main");
     if (tags.contains(name)) {
       return past(
-          table, CoreOptions.SCAN_TAG_NAME.key(), name, table.tagManager().getOrThrow(name).trimToSnapshot());
+          table,
+          CoreOptions.SCAN_TAG_NAME.key(),
+          name,
+          table.tagManager().getOrThrow(name).trimToSnapshot());
     }
     if (branches.contains(name)) {
       return newest(table.switchToBranch(name));
@@ -86,7 +88,8 @@ record ScannedVersion(FileStoreTable table, @Nullable Snapshot snapshot) {
         .keySet()
         .removeIf(
             key ->
-                (key.startsWith("scan.") && !key.equals(CoreOptions.SCAN_MANIFEST_PARALLELISM.key()))
+                (key.startsWith("scan.")
+                        && !key.equals(CoreOptions.SCAN_MANIFEST_PARALLELISM.key()))
                     || key.startsWith("incremental-"));
     // A global index gives ranges of rows in place of whole files.
     options.put(CoreOptions.GLOBAL_INDEX_ENABLED.key(), "false");

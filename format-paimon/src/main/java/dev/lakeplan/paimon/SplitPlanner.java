@@ -1,14 +1,13 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.OptionalLong;
-
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.planner.UnsupportedScanException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.predicate.Predicate;

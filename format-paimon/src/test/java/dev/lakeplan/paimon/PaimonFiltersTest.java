@@ -118,7 +118,8 @@ class PaimonFiltersTest {
 
   @Test
   void aFilterThatRulesNothingOutGivesNoPredicate() {
-    assertThat(PaimonFilters.toPredicate(Filter.parse("tiny < 500 or id = 1"), ROW, true, false)).isEmpty();
+    assertThat(PaimonFilters.toPredicate(Filter.parse("tiny < 500 or id = 1"), ROW, true, false))
+        .isEmpty();
   }
 
   @Test
@@ -133,7 +134,8 @@ class PaimonFiltersTest {
   }
 
   private static boolean passes(String filter) {
-    Optional<Predicate> predicate = PaimonFilters.toPredicate(Filter.parse(filter), ROW, true, false);
+    Optional<Predicate> predicate =
+        PaimonFilters.toPredicate(Filter.parse(filter), ROW, true, false);
     return predicate.map(found -> found.test(VALUES)).orElse(true);
   }
 }

@@ -1,34 +1,34 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
-import java.time.LocalDate;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.util.Random;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.TreeMap;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.planner.Filter;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Function;
 import java.util.function.IntFunction;
 import java.util.function.IntPredicate;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.Decimal;
@@ -47,6 +47,7 @@ import org.apache.paimon.types.DataField;
 import org.apache.paimon.types.DataType;
 import org.apache.paimon.types.DataTypes;
 import org.apache.paimon.types.RowKind;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -89,15 +90,47 @@ class SplitPlannerOracleIT {
     all.put("part", new Column(DataTypes.INT(), n -> n / 2, half));
     all.put("id", new Column(DataTypes.BIGINT(), n -> n / 2L, half));
     all.put("tiny", new Column(DataTypes.TINYINT(), n -> (byte) (n * 10), n -> "" + n * 10));
-    all.put("price", new Column(DataTypes.DECIMAL(2, 1), n -> Decimal.fromBigDecimal(BigDecimal.valueOf(n * 75L, 2), 2, 1), n -> "" + n * 0.75));
+    all.put(
+        "price",
+        new Column(
+            DataTypes.DECIMAL(2, 1),
+            n -> Decimal.fromBigDecimal(BigDecimal.valueOf(n * 75L, 2), 2, 1),
+            n -> "" + n * 0.75));
     all.put("score", new Column(DataTypes.DOUBLE(), n -> n == NAN ? Double.NaN : n / 2.0, half));
-    all.put("ratio", new Column(DataTypes.FLOAT(), n -> n == NAN ? Float.NaN : n == 0 ? -0f : n / 2f, half));
-    all.put("name", new Column(DataTypes.STRING(), n -> BinaryString.fromString(word.apply(n)), n -> "'" + word.apply(n) + "'"));
-    all.put("code", new Column(DataTypes.CHAR(3), n -> BinaryString.fromString((char) ('m' + n) + "  "), n -> "'" + (char) ('m' + n) + "'"));
-    all.put("bytes", new Column(DataTypes.BYTES(), n -> new byte[] {(byte) (128 + n)}, n -> "x'%02X'".formatted(128 + n)));
+    all.put(
+        "ratio",
+        new Column(DataTypes.FLOAT(), n -> n == NAN ? Float.NaN : n == 0 ? -0f : n / 2f, half));
+    all.put(
+        "name",
+        new Column(
+            DataTypes.STRING(),
+            n -> BinaryString.fromString(word.apply(n)),
+            n -> "'" + word.apply(n) + "'"));
+    all.put(
+        "code",
+        new Column(
+            DataTypes.CHAR(3),
+            n -> BinaryString.fromString((char) ('m' + n) + "  "),
+            n -> "'" + (char) ('m' + n) + "'"));
+    all.put(
+        "bytes",
+        new Column(
+            DataTypes.BYTES(),
+            n -> new byte[] {(byte) (128 + n)},
+            n -> "x'%02X'".formatted(128 + n)));
     all.put("born", new Column(DataTypes.DATE(), n -> n, n -> "'" + LocalDate.ofEpochDay(n) + "'"));
-    all.put("ts", new Column(DataTypes.TIMESTAMP(3), n -> Timestamp.fromInstant(millis.apply(n + 100)), n -> "'" + millis.apply(n + 100) + "'"));
-    all.put("zoned", new Column(DataTypes.TIMESTAMP_WITH_LOCAL_TIME_ZONE(6), n -> Timestamp.fromInstant(micros.apply(n + 100)), n -> "'" + micros.apply(n + 100) + "'"));
+    all.put(
+        "ts",
+        new Column(
+            DataTypes.TIMESTAMP(3),
+            n -> stored(millis.apply(n + 100)),
+            n -> "'" + millis.apply(n + 100) + "'"));
+    all.put(
+        "zoned",
+        new Column(
+            DataTypes.TIMESTAMP_WITH_LOCAL_TIME_ZONE(6),
+            n -> stored(micros.apply(n + 100)),
+            n -> "'" + micros.apply(n + 100) + "'"));
     all.put("added", all.get("id"));
     all.put("renamed", all.get("name"));
     return all;
@@ -118,7 +151,9 @@ class SplitPlannerOracleIT {
     COLUMNS.keySet().stream()
         .takeWhile(name -> !name.equals("added"))
         .forEach(name -> schema.column(name, COLUMNS.get(name).type()));
-    Stream.of(options.split(" ")).map(each -> each.split("=")).forEach(each -> schema.option(each[0], each[1]));
+    Stream.of(options.split(" "))
+        .map(each -> each.split("="))
+        .forEach(each -> schema.option(each[0], each[1]));
     PaimonFixture table =
         new PaimonFixture(folder, (keyed ? schema.primaryKey("part", "id") : schema).build());
     write(table, keyed);
@@ -186,7 +221,10 @@ class SplitPlannerOracleIT {
     }
     int reach = field.name().equals("part") ? 1 : REACH / 2;
     int number = 2 * random.nextInt(-reach, reach + 1);
-    return COLUMNS.get(field.name()).value().apply(isFloating(field.name()) && random.nextInt(5) == 0 ? NAN : number);
+    return COLUMNS
+        .get(field.name())
+        .value()
+        .apply(isFloating(field.name()) && random.nextInt(5) == 0 ? NAN : number);
   }
 
   private static boolean isFloating(String column) {
@@ -202,7 +240,9 @@ class SplitPlannerOracleIT {
     for (int i = 0; i < FILTERS; i++) {
       Where where = anyFilter(table.rowType().getFieldNames(), 2);
       SplitPlan plan =
-          fixture.open().plan(new SplitRequest(Filter.parse(where.text()), snapshot, true, i % 8 == 0));
+          fixture
+              .open()
+              .plan(new SplitRequest(Filter.parse(where.text()), snapshot, true, i % 8 == 0));
       List<Map<String, Integer>> found = new ArrayList<>();
       for (SplitPlan.Split split : plan.splits()) {
         Set<String> names =
@@ -243,7 +283,17 @@ class SplitPlannerOracleIT {
                 .toList())
         .withDataDeletionFiles(
             split.files().stream()
-                .map(file -> file.deletionVector().map(vector -> new DeletionFile(vector.filePath(), vector.contentOffset(), vector.contentSizeInBytes(), null)).orElse(null))
+                .map(
+                    file ->
+                        file.deletionVector()
+                            .map(
+                                vector ->
+                                    new DeletionFile(
+                                        vector.filePath(),
+                                        vector.contentOffset(),
+                                        vector.contentSizeInBytes(),
+                                        null))
+                            .orElse(null))
                 .toList())
         .build();
   }
@@ -275,7 +325,10 @@ class SplitPlannerOracleIT {
       return NAN;
     }
     Function<Object, Object> plain =
-        each -> each instanceof BinaryString text ? text.toString().strip() : each instanceof Float single ? single + 0f : each;
+        each ->
+            each instanceof BinaryString text
+                ? text.toString().strip()
+                : each instanceof Float single ? single + 0f : each;
     return IntStream.iterate(-REACH, n -> n <= REACH, n -> n + 2)
         .filter(n -> Objects.deepEquals(plain.apply(column.value().apply(n)), plain.apply(value)))
         .findFirst()
@@ -289,8 +342,10 @@ class SplitPlannerOracleIT {
     Where left = anyFilter(names, depth - 1);
     Where right = anyFilter(names, depth - 1);
     return random.nextBoolean()
-        ? new Where("(%s and %s)".formatted(left.text(), right.text()), left.matches().and(right.matches()))
-        : new Where("(%s or %s)".formatted(left.text(), right.text()), left.matches().or(right.matches()));
+        ? new Where(
+            "(%s and %s)".formatted(left.text(), right.text()), left.matches().and(right.matches()))
+        : new Where(
+            "(%s or %s)".formatted(left.text(), right.text()), left.matches().or(right.matches()));
   }
 
   private Where anyTest(String name) {
@@ -304,7 +359,10 @@ class SplitPlannerOracleIT {
     } else if (kind == 1 && isFloating(name)) {
       test = new Where(name + " is nan", row -> Objects.equals(row.get(name), NAN));
     } else if (kind == 1 && COLUMNS.get(name).type().equals(DataTypes.STRING())) {
-      test = new Where(name + " like " + literal.apply(first).replace("a-tail", "%"), row -> Objects.equals(row.get(name), first));
+      test =
+          new Where(
+              name + " like " + literal.apply(first).replace("a-tail", "%"),
+              row -> Objects.equals(row.get(name), first));
     } else if (kind <= 3) {
       test =
           new Where(
@@ -320,5 +378,9 @@ class SplitPlannerOracleIT {
                   : COMPARISONS.get(op).test(Integer.compare(row.get(name), first)));
     }
     return random.nextBoolean() ? test : new Where("not " + test.text(), test.matches().negate());
+  }
+
+  private static Timestamp stored(Instant instant) {
+    return Timestamp.fromLocalDateTime(LocalDateTime.ofInstant(instant, ZoneOffset.UTC));
   }
 }

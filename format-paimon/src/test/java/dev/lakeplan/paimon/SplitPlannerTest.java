@@ -1,13 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.util.stream.Collectors;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import org.junit.jupiter.api.Test;
-
 import static dev.lakeplan.paimon.PaimonFixture.deletion;
 import static dev.lakeplan.paimon.PaimonFixture.row;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -21,9 +13,16 @@ import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.UnsupportedScanException;
 import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.LongStream;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.InternalRow;
 import org.apache.paimon.schema.SchemaChange;
+import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SplitPlannerTest {
@@ -58,11 +57,16 @@ class SplitPlannerTest {
     table.write(row(3, 1, "a"));
     table.write(row(1, 1, "z"));
     table.write(
-        LongStream.range(0, 20).<InternalRow>mapToObj(id -> row((int) id / 10 + 1, id, "a")).toList());
+        LongStream.range(0, 20)
+            .<InternalRow>mapToObj(id -> row((int) id / 10 + 1, id, "a"))
+            .toList());
 
     SplitPlan plan = plan(table, "day = 1 and id = 1 and name = 'a'", null);
 
-    assertThat(plan.splits()).singleElement().extracting(SplitPlan.Split::partition).isEqualTo("day=1");
+    assertThat(plan.splits())
+        .singleElement()
+        .extracting(SplitPlan.Split::partition)
+        .isEqualTo("day=1");
     SplitPlan.DataFile file = files(plan).get(0);
     assertThat(Path.of(Location.of(file.filePath()).path())).hasSize(file.fileSizeInBytes());
     assertThat(removed(plan))
@@ -94,7 +98,8 @@ class SplitPlannerTest {
   void deletionVectorsComeWithTheirFilesAndUncompactedFilesAreExplained() throws Exception {
     PaimonFixture table =
         PaimonFixture.keyed(folder, AVRO, "bucket=1", "deletion-vectors.enabled=true");
-    table.write(LongStream.range(0, 2_000).<InternalRow>mapToObj(id -> row(1, id, "n" + id)).toList());
+    table.write(
+        LongStream.range(0, 2_000).<InternalRow>mapToObj(id -> row(1, id, "n" + id)).toList());
     table.write(deletion(1, 5), deletion(1, 6));
     alter(table, SchemaChange.setOption("write-only", "true"));
     table.write(row(1, 9_000, "late"));
@@ -123,8 +128,10 @@ class SplitPlannerTest {
     assertThat(files(plan(table, "name = 'a'", "2"))).hasSize(2);
     assertThat(files(plan(table, "name = 'a'", "side"))).hasSize(1);
     assertThat(plan(table, "name = 'a'", "first").snapshotId()).hasValue(1);
-    assertThatThrownBy(() -> plan(table, "title = 'a'", "first")).hasMessageContaining("Unknown column");
-    assertThatThrownBy(() -> plan(table, "true", "frist")).hasMessageContaining("Did you mean first?");
+    assertThatThrownBy(() -> plan(table, "title = 'a'", "first"))
+        .hasMessageContaining("Unknown column");
+    assertThatThrownBy(() -> plan(table, "true", "frist"))
+        .hasMessageContaining("Did you mean first?");
     assertThatThrownBy(() -> plan(table, "true", "3")).isInstanceOf(InvalidScanException.class);
 
     alter(table, SchemaChange.setOption("scan.fallback-branch", "side"));

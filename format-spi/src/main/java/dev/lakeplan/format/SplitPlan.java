@@ -1,10 +1,9 @@
 package dev.lakeplan.format;
 
+import dev.lakeplan.planner.PruningReport;
 import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
-
-import dev.lakeplan.planner.PruningReport;
 
 /**
  * The files that a scan reads, in the groups that must be read together.

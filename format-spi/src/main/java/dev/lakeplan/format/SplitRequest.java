@@ -1,8 +1,7 @@
 package dev.lakeplan.format;
 
-import java.util.Optional;
-
 import dev.lakeplan.planner.Filter;
+import java.util.Optional;
 
 /**
  * What to plan.

@@ -1,15 +1,5 @@
 package dev.lakeplan.iceberg;
 
-import java.util.Arrays;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
-import java.io.OutputStream;
-import java.util.Set;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.fileio.FileIO;
@@ -18,6 +8,14 @@ import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.fileio.StorageDeniedException;
 import dev.lakeplan.iceberg.internal.ForwardingOperations;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.LocationProviders;
 import org.apache.iceberg.Snapshot;
@@ -34,6 +32,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.io.LocationProvider;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -88,7 +87,9 @@ final class HadoopLayoutOperations implements TableOperations {
   private @Nullable TableMetadata readNewest() throws IOException {
     for (int attempt = 1; ; attempt++) {
       Optional<Location> newest =
-          mustList || current == null ? versions.listNewest() : versions.newestSince(versionOf(current));
+          mustList || current == null
+              ? versions.listNewest()
+              : versions.newestSince(versionOf(current));
       mustList = false;
       if (newest.isEmpty()) {
         return null;
@@ -125,7 +126,8 @@ final class HadoopLayoutOperations implements TableOperations {
     Codec codec =
         Codec.fromName(
             metadata.property(
-                TableProperties.METADATA_COMPRESSION, TableProperties.METADATA_COMPRESSION_DEFAULT));
+                TableProperties.METADATA_COMPRESSION,
+                TableProperties.METADATA_COMPRESSION_DEFAULT));
     long version = base == null ? 1 : versionOf(base) + 1;
     Location file = versions.resolve("v" + version + TableMetadataParser.getFileExtension(codec));
     stale = true;
@@ -187,7 +189,9 @@ final class HadoopLayoutOperations implements TableOperations {
     }
   }
 
-  /** Throws unless the table goes on from the new file. Returns whether that is still the newest. */
+  /**
+   * Throws unless the table goes on from the new file. Returns whether that is still the newest.
+   */
   private boolean confirm(@Nullable TableMetadata base, TableMetadata metadata, Location file) {
     long version = VersionFiles.versionOf(file);
     TableMetadata later;
@@ -227,7 +231,8 @@ final class HadoopLayoutOperations implements TableOperations {
                         && nameOf(entry).equals(file.name()))
         || metadata.snapshots().stream()
             .map(Snapshot::snapshotId)
-            .anyMatch(id -> (base == null || base.snapshot(id) == null) && later.snapshot(id) != null);
+            .anyMatch(
+                id -> (base == null || base.snapshot(id) == null) && later.snapshot(id) != null);
   }
 
   private void tidy(

@@ -1,20 +1,19 @@
 package dev.lakeplan.iceberg;
 
-import java.util.Collection;
-import java.util.Comparator;
-import java.io.IOException;
-import java.util.List;
-import java.util.stream.LongStream;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.FileStatus;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /**
@@ -130,6 +129,7 @@ record VersionFiles(Location table, FileIO storage) {
   }
 
   NoSuchTableException noTable() {
-    return new NoSuchTableException("No table at %s: it has no metadata/v<N>.metadata.json", name());
+    return new NoSuchTableException(
+        "No table at %s: it has no metadata/v<N>.metadata.json", name());
   }
 }

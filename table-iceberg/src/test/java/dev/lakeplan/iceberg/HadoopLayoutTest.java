@@ -1,27 +1,25 @@
 package dev.lakeplan.iceberg;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import java.util.UUID;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.local.LocalFileIOProvider;
+import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.HasTableOperations;
@@ -39,6 +37,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -68,7 +67,8 @@ class HadoopLayoutTest {
     append(ours, "c");
 
     assertThat(files()).containsExactly("a", "b", "c");
-    assertThat(metadata(codec.equals("gzip") ? "v4.gz.metadata.json" : "v4.metadata.json")).exists();
+    assertThat(metadata(codec.equals("gzip") ? "v4.gz.metadata.json" : "v4.metadata.json"))
+        .exists();
     assertThat(metadata("version-hint.text")).hasContent("4");
     assertThat(metadata(".version-hint.text.crc")).doesNotExist();
   }

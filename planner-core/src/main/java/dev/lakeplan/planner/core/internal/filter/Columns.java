@@ -1,8 +1,8 @@
 package dev.lakeplan.planner.core.internal.filter;
 
 import dev.lakeplan.planner.InvalidScanException;
-import dev.lakeplan.planner.internal.Spelling;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
+import dev.lakeplan.planner.internal.Spelling;
 import java.util.Optional;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.types.Types;
