@@ -28,6 +28,15 @@
       <artifactId>snapshot-lookahead</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>format-spi</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>format-paimon</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-core</artifactId>
     </dependency>

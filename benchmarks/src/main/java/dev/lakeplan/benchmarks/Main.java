@@ -26,7 +26,9 @@ public final class Main implements Callable<Integer> {
     MANIFESTS(ManifestsBenchmark::run),
     TAIL(TailBenchmark::run),
     INGEST(IngestBenchmark::run),
-    COMPACTION(CompactionBenchmark::run);
+    COMPACTION(CompactionBenchmark::run),
+    PAIMON_TAIL(PaimonTailBenchmark::run),
+    PAIMON_MANIFESTS(PaimonManifestsBenchmark::run);
 
     @SuppressWarnings("ImmutableEnumChecker") // A reference to a static method.
     private final Consumer<Bench> body;

@@ -51,6 +51,11 @@ final class SlowStore implements AutoCloseable {
     return folder.resolve("lakeplan.properties");
   }
 
+  /** Where the store keeps what lies at a location, for a writer that knows only local disk. */
+  Path folderOf(Location location) {
+    return folder.resolve("objects").resolve(location.authority() + location.path());
+  }
+
   URI endpoint() {
     return proxy.uri();
   }
