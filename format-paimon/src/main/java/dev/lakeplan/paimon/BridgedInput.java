@@ -32,7 +32,10 @@ final class BridgedInput extends SeekableInputStream {
   @Override
   public void seek(long target) throws IOException {
     // Avro goes back to the start twice while it opens a file, which must not cost two requests.
-    if (range != null && target >= rangeStart && target < position && position - rangeStart < BUFFER_BYTES) {
+    if (range != null
+        && target >= rangeStart
+        && target < position
+        && position - rangeStart < BUFFER_BYTES) {
       range.reset();
       position = rangeStart;
     }

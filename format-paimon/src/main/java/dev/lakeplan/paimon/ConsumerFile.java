@@ -1,11 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.time.Duration;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.Optional;
-import java.util.Set;
-
 import static dev.lakeplan.paimon.FollowFailures.guarding;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -15,11 +9,19 @@ import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.SharedPosition;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.apache.paimon.consumer.Consumer;
 import org.jspecify.annotations.Nullable;
 
-/** Paimon's {@code consumer/consumer-NAME}, which holds the number of the next snapshot and nothing else. */
+/**
+ * Paimon's {@code consumer/consumer-NAME}, which holds the number of the next snapshot and nothing
+ * else.
+ */
 final class ConsumerFile implements SharedPosition {
   private static final int READ_ATTEMPTS = 5;
   private static final Duration READ_PAUSE = Duration.ofMillis(50);
@@ -41,7 +43,9 @@ final class ConsumerFile implements SharedPosition {
   @Override
   public @Nullable String resume(@Nullable String own) {
     Optional<Long> next = read();
-    return next.isEmpty() || (own != null && TailCursor.parse(own).next() == next.get()) ? own : new TailCursor(identity, next.get() - 1, "").toString();
+    return next.isEmpty() || (own != null && TailCursor.parse(own).next() == next.get())
+        ? own
+        : new TailCursor(identity, next.get() - 1, "").toString();
   }
 
   @Override
@@ -63,20 +67,26 @@ final class ConsumerFile implements SharedPosition {
 
   private void requireOurs(Long next) {
     if (!next.equals(stored) && !attempted.contains(next)) {
-      throw new FollowException(Reason.TAKEN_OVER, "Another reader has moved %s to snapshot %d, so this one stops. Give each reader a name of its own".formatted(file, next), null);
+      throw new FollowException(
+          Reason.TAKEN_OVER,
+          "Another reader has moved %s to snapshot %d, so this one stops. Give each reader a name of its own"
+              .formatted(file, next),
+          null);
     }
   }
 
   private void write(@Nullable Long next) {
-    guarding(file, () -> {
-      if (next == null) {
-        storage.delete(file);
-      } else {
-        attempted.add(next);
-        storage.replace(file, new Consumer(next).toJson().getBytes(UTF_8));
-      }
-      return file;
-    });
+    guarding(
+        file,
+        () -> {
+          if (next == null) {
+            storage.delete(file);
+          } else {
+            attempted.add(next);
+            storage.replace(file, new Consumer(next).toJson().getBytes(UTF_8));
+          }
+          return file;
+        });
     stored = next;
     attempted.clear();
   }

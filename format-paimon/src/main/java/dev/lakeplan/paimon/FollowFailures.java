@@ -1,13 +1,12 @@
 package dev.lakeplan.paimon;
 
-import java.util.Objects;
-
 import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.fileio.StorageDeniedException;
 import dev.lakeplan.fileio.StorageException;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.HistoryChangedException;
+import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 
@@ -40,11 +39,19 @@ final class FollowFailures {
     Throwable root = failure;
     for (Throwable cause = failure; cause != null; cause = cause.getCause()) {
       if (cause instanceof StorageException && !(cause instanceof MissingFileException)) {
-        return new FollowException(cause instanceof StorageDeniedException ? Reason.DENIED : Reason.UNREACHABLE, String.valueOf(cause.getMessage()), failure);
+        return new FollowException(
+            cause instanceof StorageDeniedException ? Reason.DENIED : Reason.UNREACHABLE,
+            String.valueOf(cause.getMessage()),
+            failure);
       }
       root = cause;
     }
-    String detail = Objects.requireNonNullElse(root.getMessage(), root.toString()).lines().findFirst().orElse("");
-    return new FollowException(Reason.CORRUPT, "%s is missing or damaged: %s".formatted(subject, detail), failure);
+    String detail =
+        Objects.requireNonNullElse(root.getMessage(), root.toString())
+            .lines()
+            .findFirst()
+            .orElse("");
+    return new FollowException(
+        Reason.CORRUPT, "%s is missing or damaged: %s".formatted(subject, detail), failure);
   }
 }

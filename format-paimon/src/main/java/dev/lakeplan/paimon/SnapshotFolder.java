@@ -1,27 +1,27 @@
 package dev.lakeplan.paimon;
 
-import java.util.Collection;
-import java.util.HashSet;
-import java.io.IOException;
-import java.util.List;
-import java.util.Optional;
-import java.util.regex.Pattern;
-import java.util.Set;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static dev.lakeplan.paimon.FollowFailures.guarding;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
+import java.io.IOException;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
 import java.util.LongSummaryStatistics;
-import java.util.stream.LongStream;
+import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.schema.TableSchema;
 
 /**
- * The numbered files of a branch. The hints {@code LATEST} and {@code EARLIEST} can be wrong, and are never read.
+ * The numbered files of a branch. The hints {@code LATEST} and {@code EARLIEST} can be wrong, and
+ * are never read.
  *
  * @param keepsChangelogs whether an expired snapshot lives on as {@code changelog/changelog-N}
  */
@@ -33,16 +33,22 @@ record SnapshotFolder(FileIO storage, Location branch, boolean keepsChangelogs) 
   /** The snapshots from {@code earliest}, up to but without {@code end}. */
   record Range(long earliest, long end) {}
 
-  /** A snapshot's file. It is parsed only on demand, so that damage shows where a reader gets to it. */
+  /**
+   * A snapshot's file. It is parsed only on demand, so that damage shows where a reader gets to it.
+   */
   record SnapshotFile(long number, Location location, String json) {
     Snapshot parse() {
-      return guarding(location, () -> {
-        Snapshot snapshot = Snapshot.fromJson(json);
-        if (snapshot.id() != number || snapshot.commitKind() == null || snapshot.deltaManifestList() == null) {
-          throw new IOException("it does not describe snapshot " + number);
-        }
-        return snapshot;
-      });
+      return guarding(
+          location,
+          () -> {
+            Snapshot snapshot = Snapshot.fromJson(json);
+            if (snapshot.id() != number
+                || snapshot.commitKind() == null
+                || snapshot.deltaManifestList() == null) {
+              throw new IOException("it does not describe snapshot " + number);
+            }
+            return snapshot;
+          });
     }
   }
 
@@ -51,40 +57,54 @@ record SnapshotFolder(FileIO storage, Location branch, boolean keepsChangelogs) 
     if (snapshots.getCount() == 0) {
       return new Range(Snapshot.FIRST_SNAPSHOT_ID, Snapshot.FIRST_SNAPSHOT_ID);
     }
-    long earliest = (keepsChangelogs ? numbers(CHANGELOG) : LongStream.empty()).reduce(snapshots.getMin(), Math::min);
+    long earliest =
+        (keepsChangelogs ? numbers(CHANGELOG) : LongStream.empty())
+            .reduce(snapshots.getMin(), Math::min);
     return new Range(earliest, snapshots.getMax() + 1);
   }
 
   Set<Long> existing(Collection<Long> numbers) {
     Set<Long> found = new HashSet<>(existing(SNAPSHOT, numbers));
     if (keepsChangelogs) {
-      found.addAll(existing(CHANGELOG, numbers.stream().filter(number -> !found.contains(number)).toList()));
+      found.addAll(
+          existing(CHANGELOG, numbers.stream().filter(number -> !found.contains(number)).toList()));
     }
     return found;
   }
 
   private List<Long> existing(String kind, Collection<Long> numbers) {
-    Set<Location> found = guarding(branch, () -> storage.existsBatch(numbers.stream().map(number -> fileOf(kind, number)).toList()));
+    Set<Location> found =
+        guarding(
+            branch,
+            () ->
+                storage.existsBatch(numbers.stream().map(number -> fileOf(kind, number)).toList()));
     return numbers.stream().filter(number -> found.contains(fileOf(kind, number))).toList();
   }
 
   /** Expiry writes the changelog before it deletes the snapshot, so this order misses neither. */
   Optional<SnapshotFile> read(long number) {
-    return read(SNAPSHOT, number).or(() -> keepsChangelogs ? read(CHANGELOG, number) : Optional.empty());
+    return read(SNAPSHOT, number)
+        .or(() -> keepsChangelogs ? read(CHANGELOG, number) : Optional.empty());
   }
 
   private Optional<SnapshotFile> read(String kind, long number) {
     Location file = fileOf(kind, number);
-    return guarding(file, () -> {
-      try {
-        return Optional.of(new SnapshotFile(number, file, new String(storage.read(file), UTF_8)));
-      } catch (MissingFileException e) {
-        return Optional.empty();
-      }
-    });
+    return guarding(
+        file,
+        () -> {
+          try {
+            return Optional.of(
+                new SnapshotFile(number, file, new String(storage.read(file), UTF_8)));
+          } catch (MissingFileException e) {
+            return Optional.empty();
+          }
+        });
   }
 
-  /** When the first schema was made; empty if the branch is gone. A Paimon table has no other identity. */
+  /**
+   * When the first schema was made; empty if the branch is gone. A Paimon table has no other
+   * identity.
+   */
   Optional<Long> created() {
     return numbers(SCHEMA).boxed().min(Long::compare).map(first -> schema(first).timeMillis());
   }

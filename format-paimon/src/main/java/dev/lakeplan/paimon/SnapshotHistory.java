@@ -1,18 +1,17 @@
 package dev.lakeplan.paimon;
 
-import java.util.Collection;
-import java.time.Instant;
-import java.util.Optional;
-import java.util.Set;
-import java.nio.charset.StandardCharsets;
-import java.util.UUID;
-
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import dev.lakeplan.paimon.SnapshotFolder.Range;
 import dev.lakeplan.paimon.SnapshotFolder.SnapshotFile;
 import dev.lakeplan.planner.InvalidScanException;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.function.Supplier;
@@ -38,9 +37,14 @@ final class SnapshotHistory {
     this.folder = folder;
     this.name = name;
     this.created = folder.created();
-    this.identity = UUID.nameUUIDFromBytes((created.orElseThrow(() -> dropped(name)) + "/" + branch).getBytes(StandardCharsets.UTF_8)).toString();
+    this.identity =
+        UUID.nameUUIDFromBytes(
+                (created.orElseThrow(() -> dropped(name)) + "/" + branch)
+                    .getBytes(StandardCharsets.UTF_8))
+            .toString();
     this.opened = folder.range();
-    this.witness = opened.end() > opened.earliest() ? folder.read(opened.end() - 1) : Optional.empty();
+    this.witness =
+        opened.end() > opened.earliest() ? folder.read(opened.end() - 1) : Optional.empty();
   }
 
   static FollowException dropped(String name) {
@@ -61,9 +65,14 @@ final class SnapshotHistory {
     long seen = witness.map(SnapshotFile::number).orElse(0L);
     // The new witness is read before the old is checked, so that no rollback falls between them.
     Optional<SnapshotFile> newer =
-        found.stream().max(Long::compare).filter(newest -> newest > seen).map(newest -> folder.read(newest).orElseThrow(HistoryChangedException::new));
-    Optional<Long> absent = numbers.stream().min(Long::compare).filter(first -> !found.contains(first));
-    if (!isUnchanged() || (witness.isEmpty() && absent.isPresent() && folder.range().end() > absent.get())) {
+        found.stream()
+            .max(Long::compare)
+            .filter(newest -> newest > seen)
+            .map(newest -> folder.read(newest).orElseThrow(HistoryChangedException::new));
+    Optional<Long> absent =
+        numbers.stream().min(Long::compare).filter(first -> !found.contains(first));
+    if (!isUnchanged()
+        || (witness.isEmpty() && absent.isPresent() && folder.range().end() > absent.get())) {
       throw new HistoryChangedException();
     }
     if (absent.isPresent() && absent.get() <= seen) {
@@ -75,7 +84,9 @@ final class SnapshotHistory {
 
   private boolean isUnchanged() {
     Optional<SnapshotFile> seen = witness;
-    return seen.isPresent() ? folder.read(seen.get().number()).equals(seen) : folder.created().equals(created);
+    return seen.isPresent()
+        ? folder.read(seen.get().number()).equals(seen)
+        : folder.created().equals(created);
   }
 
   /** A snapshot that did exist. */
@@ -86,7 +97,12 @@ final class SnapshotHistory {
   private Optional<Snapshot> find(long number) {
     Optional<Snapshot> found =
         Optional.ofNullable(known.get(number))
-            .or(() -> witness.filter(file -> file.number() == number).or(() -> folder.read(number)).map(SnapshotFile::parse));
+            .or(
+                () ->
+                    witness
+                        .filter(file -> file.number() == number)
+                        .or(() -> folder.read(number))
+                        .map(SnapshotFile::parse));
     found.ifPresent(snapshot -> known.put(number, snapshot));
     return found;
   }
@@ -100,36 +116,62 @@ final class SnapshotHistory {
         throw e;
       }
       Snapshot now = folder.read(snapshot.id()).orElseThrow(() -> gone(snapshot.id())).parse();
-      throw TailCursor.markOf(now).equals(TailCursor.markOf(snapshot)) ? e : new HistoryChangedException();
+      throw TailCursor.markOf(now).equals(TailCursor.markOf(snapshot))
+          ? e
+          : new HistoryChangedException();
     }
   }
 
   private RuntimeException gone(long number) {
     Range now = folder.range();
-    if (number >= now.end() || folder.read(number).isPresent() || !folder.created().equals(created)) {
+    if (number >= now.end()
+        || folder.read(number).isPresent()
+        || !folder.created().equals(created)) {
       return new HistoryChangedException();
     }
     return number < folder.range().earliest()
         ? expired(number)
-        : new FollowException(Reason.CORRUPT, folder.snapshotFile(number) + " is missing, and older and newer snapshots are not", null);
+        : new FollowException(
+            Reason.CORRUPT,
+            folder.snapshotFile(number) + " is missing, and older and newer snapshots are not",
+            null);
   }
 
   private FollowException expired(long number) {
-    return new FollowException(Reason.EXPIRED, "Snapshot %d of %s has expired unread".formatted(number, name), null);
+    return new FollowException(
+        Reason.EXPIRED, "Snapshot %d of %s has expired unread".formatted(number, name), null);
   }
 
   TailCursor cursorBefore(long number) {
-    return new TailCursor(identity, number - 1, number > Snapshot.FIRST_SNAPSHOT_ID ? find(number - 1).map(TailCursor::markOf).orElse("") : "");
+    return new TailCursor(
+        identity,
+        number - 1,
+        number > Snapshot.FIRST_SNAPSHOT_ID
+            ? find(number - 1).map(TailCursor::markOf).orElse("")
+            : "");
   }
 
   long numberAfter(TailCursor cursor) {
     if (!cursor.identity().equals(identity)) {
-      throw new FollowException(Reason.DROPPED, "The position is in another table or branch than %s, or that was dropped and made again".formatted(name), null);
+      throw new FollowException(
+          Reason.DROPPED,
+          "The position is in another table or branch than %s, or that was dropped and made again"
+              .formatted(name),
+          null);
     }
     // Expiry spares what a consumer has yet to read, but not the snapshot that it read last.
-    boolean replaced = !cursor.mark().isEmpty() && find(cursor.after()).map(TailCursor::markOf).filter(mark -> !mark.equals(cursor.mark())).isPresent();
+    boolean replaced =
+        !cursor.mark().isEmpty()
+            && find(cursor.after())
+                .map(TailCursor::markOf)
+                .filter(mark -> !mark.equals(cursor.mark()))
+                .isPresent();
     if (replaced || cursor.next() > endNow(cursor)) {
-      throw new FollowException(Reason.ROLLED_BACK, "%s was rolled back past snapshot %d, which was already read".formatted(name, cursor.after()), null);
+      throw new FollowException(
+          Reason.ROLLED_BACK,
+          "%s was rolled back past snapshot %d, which was already read"
+              .formatted(name, cursor.after()),
+          null);
     }
     if (cursor.next() < opened.earliest()) {
       throw expired(cursor.next());
@@ -144,7 +186,8 @@ final class SnapshotHistory {
 
   long numberOf(long snapshotId) {
     if (snapshotId < Snapshot.FIRST_SNAPSHOT_ID || snapshotId > opened.end()) {
-      throw new InvalidScanException("%s has no snapshot %d: its next will be %d".formatted(name, snapshotId, opened.end()));
+      throw new InvalidScanException(
+          "%s has no snapshot %d: its next will be %d".formatted(name, snapshotId, opened.end()));
     }
     if (snapshotId < opened.earliest()) {
       throw expired(snapshotId);
@@ -163,7 +206,11 @@ final class SnapshotHistory {
       }
     }
     if (low == opened.earliest() && low > Snapshot.FIRST_SNAPSHOT_ID && timeOf(low).isAfter(time)) {
-      throw new FollowException(Reason.EXPIRED, "Snapshots of %s since %s may have expired: the oldest is from %s".formatted(name, time, timeOf(low)), null);
+      throw new FollowException(
+          Reason.EXPIRED,
+          "Snapshots of %s since %s may have expired: the oldest is from %s"
+              .formatted(name, time, timeOf(low)),
+          null);
     }
     return low;
   }

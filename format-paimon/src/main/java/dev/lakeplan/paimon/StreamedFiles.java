@@ -1,16 +1,15 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
-import java.util.Optional;
-
 import static dev.lakeplan.paimon.FollowFailures.guarding;
 
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.lookahead.spi.Commit;
 import dev.lakeplan.lookahead.spi.FileSummary;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.CoreOptions.ChangelogProducer;
@@ -60,7 +59,8 @@ final class StreamedFiles {
   private SnapshotReader reader(ScanMode mode) {
     SnapshotReader reader = table.newSnapshotReader().withMode(mode);
     // Postponed rows reach the changelog when a compaction gives them a bucket.
-    if (options.bucket() == BucketMode.POSTPONE_BUCKET && options.changelogProducer() != ChangelogProducer.NONE) {
+    if (options.bucket() == BucketMode.POSTPONE_BUCKET
+        && options.changelogProducer() != ChangelogProducer.NONE) {
       reader.onlyReadRealBuckets();
     }
     return filter.map(reader::withFilter).orElse(reader);
@@ -70,39 +70,61 @@ final class StreamedFiles {
   private boolean readsChangelog(Snapshot snapshot) {
     return options.changelogProducer() != ChangelogProducer.NONE
         && (snapshot.changelogManifestList() != null
-            || producerBySchema.computeIfAbsent(snapshot.schemaId(), id -> new CoreOptions(folder.schema(id).options()).changelogProducer()) != ChangelogProducer.NONE);
+            || producerBySchema.computeIfAbsent(
+                    snapshot.schemaId(),
+                    id -> new CoreOptions(folder.schema(id).options()).changelogProducer())
+                != ChangelogProducer.NONE);
   }
 
   Commit.Effect effectOf(Snapshot snapshot) {
-    if (readsChangelog(snapshot) ? snapshot.changelogManifestList() != null : snapshot.commitKind() == CommitKind.APPEND) {
+    if (readsChangelog(snapshot)
+        ? snapshot.changelogManifestList() != null
+        : snapshot.commitKind() == CommitKind.APPEND) {
       return Commit.Effect.APPEND;
     }
-    return snapshot.commitKind() == CommitKind.OVERWRITE ? Commit.Effect.CHANGE : Commit.Effect.NONE;
+    return snapshot.commitKind() == CommitKind.OVERWRITE
+        ? Commit.Effect.CHANGE
+        : Commit.Effect.NONE;
   }
 
   /** The manifests with a scannable snapshot's new files, as far as the filter needs them. */
   List<ManifestFileMeta> manifestsOf(Snapshot snapshot) {
     boolean changelog = readsChangelog(snapshot);
-    Location list = manifestFile(changelog ? snapshot.changelogManifestList() : snapshot.deltaManifestList());
-    return guarding(list, () -> {
-      ManifestsReader.Result read = (changelog ? changelogs : deltas).manifestsReader().read(snapshot, changelog ? ScanMode.CHANGELOG : ScanMode.DELTA);
-      if (read.allManifests.isEmpty()) {
-        requireSize(list, changelog ? snapshot.changelogManifestListSize() : snapshot.deltaManifestListSize());
-      }
-      return read.filteredManifests;
-    });
+    Location list =
+        manifestFile(changelog ? snapshot.changelogManifestList() : snapshot.deltaManifestList());
+    return guarding(
+        list,
+        () -> {
+          ManifestsReader.Result read =
+              (changelog ? changelogs : deltas)
+                  .manifestsReader()
+                  .read(snapshot, changelog ? ScanMode.CHANGELOG : ScanMode.DELTA);
+          if (read.allManifests.isEmpty()) {
+            requireSize(
+                list,
+                changelog
+                    ? snapshot.changelogManifestListSize()
+                    : snapshot.deltaManifestListSize());
+          }
+          return read.filteredManifests;
+        });
   }
 
   List<FileSummary> addedBy(Snapshot snapshot, ManifestFileMeta manifest) {
     SnapshotReader reader = readsChangelog(snapshot) ? changelogs : deltas;
     Location file = manifestFile(manifest.fileName());
-    return guarding(file, () -> {
-      List<ManifestEntry> entries = reader.readManifest(manifest);
-      if (entries.size() < manifest.numAddedFiles() + manifest.numDeletedFiles()) {
-        requireSize(file, manifest.fileSize());
-      }
-      return entries.stream().filter(entry -> entry.kind() == FileKind.ADD).map(entry -> describe(entry.partition(), entry.bucket(), entry.file(), null)).toList();
-    });
+    return guarding(
+        file,
+        () -> {
+          List<ManifestEntry> entries = reader.readManifest(manifest);
+          if (entries.size() < manifest.numAddedFiles() + manifest.numDeletedFiles()) {
+            requireSize(file, manifest.fileSize());
+          }
+          return entries.stream()
+              .filter(entry -> entry.kind() == FileKind.ADD)
+              .map(entry -> describe(entry.partition(), entry.bucket(), entry.file(), null))
+              .toList();
+        });
   }
 
   /** Avro takes a file that was cut short for one with fewer records. */
@@ -126,9 +148,13 @@ final class StreamedFiles {
       reader.withLevelFilter(level -> level == options.numLevels() - 1);
     }
     List<FileSummary> files = new ArrayList<>();
-    for (DataSplit split : guarding("A manifest of " + folder.snapshotFile(snapshot.id()), () -> reader.read().dataSplits())) {
+    for (DataSplit split :
+        guarding(
+            "A manifest of " + folder.snapshotFile(snapshot.id()),
+            () -> reader.read().dataSplits())) {
       for (int i = 0; i < split.dataFiles().size(); i++) {
-        DeletionFile vector = split.deletionFiles().isPresent() ? split.deletionFiles().get().get(i) : null;
+        DeletionFile vector =
+            split.deletionFiles().isPresent() ? split.deletionFiles().get().get(i) : null;
         files.add(describe(split.partition(), split.bucket(), split.dataFiles().get(i), vector));
       }
     }
@@ -136,13 +162,29 @@ final class StreamedFiles {
   }
 
   /** Paimon's rendering of a partition is not known to be safe for concurrent use. */
-  private synchronized FileSummary describe(BinaryRow partition, int bucket, DataFileMeta file, @Nullable DeletionFile vector) {
+  private synchronized FileSummary describe(
+      BinaryRow partition, int bucket, DataFileMeta file, @Nullable DeletionFile vector) {
     return new FileSummary(
-        file.externalPath().orElseGet(() -> BridgedFileIO.locationOf(paths.bucketPath(partition, bucket)).resolve(file.fileName()).toString()),
+        file.externalPath()
+            .orElseGet(
+                () ->
+                    BridgedFileIO.locationOf(paths.bucketPath(partition, bucket))
+                        .resolve(file.fileName())
+                        .toString()),
         file.fileFormat(),
         file.rowCount(),
         file.fileSize(),
-        partition.getFieldCount() == 0 ? "" : paths.getPartitionString(partition).replaceFirst("/$", ""),
-        vector == null ? List.of() : List.of(new FileSummary.Deletes(Location.of(vector.path()).toString(), "deletion-vector", List.of(), vector.offset(), vector.length())));
+        partition.getFieldCount() == 0
+            ? ""
+            : paths.getPartitionString(partition).replaceFirst("/$", ""),
+        vector == null
+            ? List.of()
+            : List.of(
+                new FileSummary.Deletes(
+                    Location.of(vector.path()).toString(),
+                    "deletion-vector",
+                    List.of(),
+                    vector.offset(),
+                    vector.length())));
   }
 }

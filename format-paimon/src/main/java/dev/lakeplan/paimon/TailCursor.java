@@ -1,12 +1,11 @@
 package dev.lakeplan.paimon;
 
-import java.util.regex.Pattern;
-import java.util.UUID;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.planner.InvalidScanException;
+import java.util.UUID;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.paimon.Snapshot;
 
 /**
@@ -27,7 +26,9 @@ record TailCursor(String identity, long after, String mark) {
 
   /** Older snapshots have no UUID, but each commit has a manifest list with a random name. */
   static String markOf(Snapshot snapshot) {
-    return Long.toHexString(UUID.nameUUIDFromBytes(snapshot.deltaManifestList().getBytes(UTF_8)).getMostSignificantBits());
+    return Long.toHexString(
+        UUID.nameUUIDFromBytes(snapshot.deltaManifestList().getBytes(UTF_8))
+            .getMostSignificantBits());
   }
 
   long next() {

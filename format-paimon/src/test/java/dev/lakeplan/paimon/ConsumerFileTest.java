@@ -1,8 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.nio.file.Files;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.lookahead.SnapshotStream;
@@ -10,9 +7,12 @@ import dev.lakeplan.lookahead.Start;
 import dev.lakeplan.lookahead.StreamOptions;
 import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
+import java.nio.file.Files;
+import java.util.Map;
 import org.apache.paimon.consumer.Consumer;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.source.StreamTableScan;
+import org.junit.jupiter.api.Test;
 
 class ConsumerFileTest extends TailTestBase {
   private StreamOptions named() {
@@ -29,7 +29,9 @@ class ConsumerFileTest extends TailTestBase {
     assertThat(read(named())).containsExactly(3L, 4L, 5L);
     expireAllBut(1, table);
     assertThat(table.snapshotManager().earliestSnapshotId()).isEqualTo(5);
-    assertThat(folder().resolve("consumer/consumer-etl")).content().isEqualToIgnoringWhitespace("{\"nextSnapshot\":6}");
+    assertThat(folder().resolve("consumer/consumer-etl"))
+        .content()
+        .isEqualToIgnoringWhitespace("{\"nextSnapshot\":6}");
   }
 
   @Test
@@ -37,7 +39,8 @@ class ConsumerFileTest extends TailTestBase {
     FileStoreTable table = appended(1).table();
     read(named());
     append(table, 1);
-    StreamTableScan scan = table.copy(Map.of("consumer-id", "etl", "consumer.expiration-time", "1d")).newStreamScan();
+    StreamTableScan scan =
+        table.copy(Map.of("consumer-id", "etl", "consumer.expiration-time", "1d")).newStreamScan();
     assertThat(files(scan)).singleElement().asString().startsWith("002");
     scan.notifyCheckpointComplete(scan.checkpoint());
     append(table, 1);

@@ -1,14 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.util.Arrays;
-import java.nio.file.Files;
-import java.time.Instant;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,9 +10,18 @@ import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Instant;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
 import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchTableCommit;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class PaimonLogTest extends TailTestBase {
   @ParameterizedTest
@@ -37,7 +37,9 @@ class PaimonLogTest extends TailTestBase {
     assertThat(read(LATEST.withStart(Start.At.LATEST_FULL))).containsExactly(4L);
     assertThat(read(LATEST.withStart(new Start.Snapshot(3)))).containsExactly(3L, 4L);
     assertThat(read(LATEST.withStart(new Start.Time(third)))).containsExactly(3L, 4L);
-    assertThatThrownBy(() -> read(LATEST.withStart(new Start.Snapshot(9)))).isInstanceOf(InvalidScanException.class).hasMessageContaining("no snapshot 9");
+    assertThatThrownBy(() -> read(LATEST.withStart(new Start.Snapshot(9))))
+        .isInstanceOf(InvalidScanException.class)
+        .hasMessageContaining("no snapshot 9");
   }
 
   @Test
@@ -49,7 +51,10 @@ class PaimonLogTest extends TailTestBase {
     }
     // The probe of the next window may have begun.
     assertThat(calls).filteredOn(call -> call.startsWith("read")).hasSizeBetween(3 * 8, 3 * 8 + 1);
-    assertThat(calls).filteredOn(call -> !call.startsWith("read")).hasSizeBetween(1, 2).allMatch(call -> call.startsWith("existsBatch"));
+    assertThat(calls)
+        .filteredOn(call -> !call.startsWith("read"))
+        .hasSizeBetween(1, 2)
+        .allMatch(call -> call.startsWith("existsBatch"));
   }
 
   @Test
@@ -57,7 +62,9 @@ class PaimonLogTest extends TailTestBase {
     appended(3);
     try (SnapshotStream<FileSummary> each = open(EARLIEST);
         SnapshotStream<FileSummary> once = open(EARLIEST.withCatchUp(true))) {
-      assertThat(files(once)).hasSize(3).isEqualTo(files(each).stream().map(file -> "003" + file.substring(3)).toList());
+      assertThat(files(once))
+          .hasSize(3)
+          .isEqualTo(files(each).stream().map(file -> "003" + file.substring(3)).toList());
     }
   }
 
@@ -70,7 +77,11 @@ class PaimonLogTest extends TailTestBase {
     try (SnapshotStream<FileSummary> stream = open(EARLIEST)) {
       assertThat(events(stream)).hasSize(2).last().isInstanceOf(StreamEvent.Skipped.class);
     }
-    assertFails(() -> read(EARLIEST.withStopAtChanges(true)), Reason.CHANGED_ROWS, "Snapshot 2", "overwrite");
+    assertFails(
+        () -> read(EARLIEST.withStopAtChanges(true)),
+        Reason.CHANGED_ROWS,
+        "Snapshot 2",
+        "overwrite");
   }
 
   @Test
@@ -82,15 +93,18 @@ class PaimonLogTest extends TailTestBase {
     try (SnapshotStream<FileSummary> stream = open(EARLIEST.withConsumer(consumer()), "b", ALL)) {
       assertThat(files(stream)).hasSize(3);
     }
-    assertThat(table.switchToBranch("b").consumerManager().consumers()).isEqualTo(Map.of("etl", 4L));
+    assertThat(table.switchToBranch("b").consumerManager().consumers())
+        .isEqualTo(Map.of("etl", 4L));
     assertThat(read(EARLIEST.withConsumer(consumer()))).containsExactly(1L);
-    assertThatThrownBy(() -> open(EARLIEST, "c", ALL)).hasMessageContaining("(branch c) does not exist");
+    assertThatThrownBy(() -> open(EARLIEST, "c", ALL))
+        .hasMessageContaining("(branch c) does not exist");
   }
 
   @Test
   void anEmptyTableIsWaitedForButAWrongFilterIsNot() throws Exception {
     FileStoreTable table = appended(0).table();
-    assertThatThrownBy(() -> open(LATEST, "main", Filter.parse("nope = 1"))).isInstanceOf(InvalidScanException.class);
+    assertThatThrownBy(() -> open(LATEST, "main", Filter.parse("nope = 1")))
+        .isInstanceOf(InvalidScanException.class);
     try (SnapshotStream<FileSummary> stream = open(LATEST.withStart(Start.At.LATEST_FULL))) {
       assertThat(drain(stream)).isEmpty();
       append(table, 2);
@@ -112,7 +126,8 @@ class PaimonLogTest extends TailTestBase {
       assertFails(() -> drain(behind), Reason.EXPIRED, "Snapshot " + (before + 1));
     }
     assertFails(() -> read(LATEST.withStart(new Start.Snapshot(1))), Reason.EXPIRED, "Snapshot 1");
-    assertFails(() -> read(LATEST.withStart(new Start.Time(Instant.EPOCH))), Reason.EXPIRED, "oldest");
+    assertFails(
+        () -> read(LATEST.withStart(new Start.Time(Instant.EPOCH))), Reason.EXPIRED, "oldest");
   }
 
   @Test
@@ -168,6 +183,8 @@ class PaimonLogTest extends TailTestBase {
   @Test
   void refusesADataEvolutionTable() throws Exception {
     appended(0, "row-tracking.enabled=true", "data-evolution.enabled=true");
-    assertThatThrownBy(() -> read(EARLIEST)).isInstanceOf(UnsupportedOperationException.class).hasMessageContaining("data-evolution.enabled");
+    assertThatThrownBy(() -> read(EARLIEST))
+        .isInstanceOf(UnsupportedOperationException.class)
+        .hasMessageContaining("data-evolution.enabled");
   }
 }

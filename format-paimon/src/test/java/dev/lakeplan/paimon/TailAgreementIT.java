@@ -1,27 +1,24 @@
 package dev.lakeplan.paimon;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.concurrent.Future;
-import java.util.HashSet;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.provider.ValueSource;
-import static org.assertj.core.api.Assertions.assertThat;
-
 import static dev.lakeplan.paimon.PaimonFixture.row;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.lookahead.SnapshotStream;
 import dev.lakeplan.lookahead.Start;
 import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.planner.Filter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.Future;
+import java.util.stream.IntStream;
+import org.apache.paimon.catalog.Identifier;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.data.BinaryString;
 import org.apache.paimon.data.InternalRow;
@@ -34,28 +31,35 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.source.StreamTableScan;
-import org.apache.paimon.catalog.Identifier;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Paimon's stream scan is the oracle. */
 class TailAgreementIT extends TailTestBase {
-  private static final Map<String, String> FROM_FIRST = Map.of("scan.mode", "from-snapshot", "scan.snapshot-id", "1");
+  private static final Map<String, String> FROM_FIRST =
+      Map.of("scan.mode", "from-snapshot", "scan.snapshot-id", "1");
 
   @ParameterizedTest
-  @ValueSource(strings = {
-    "append",
-    "append bucket=2 bucket-key=id",
-    "keyed bucket=2",
-    "keyed bucket=-2",
-    "keyed bucket=2 deletion-vectors.enabled=true",
-    "keyed bucket=2 deletion-vectors.enabled=true changelog-producer=lookup",
-    "keyed bucket=2 changelog-producer=input",
-    "keyed bucket=2 changelog-producer=lookup",
-    "keyed bucket=2 changelog-producer=full-compaction",
-    "keyed bucket=2 merge-engine=first-row changelog-producer=lookup"
-  })
+  @ValueSource(
+      strings = {
+        "append",
+        "append bucket=2 bucket-key=id",
+        "keyed bucket=2",
+        "keyed bucket=-2",
+        "keyed bucket=2 deletion-vectors.enabled=true",
+        "keyed bucket=2 deletion-vectors.enabled=true changelog-producer=lookup",
+        "keyed bucket=2 changelog-producer=input",
+        "keyed bucket=2 changelog-producer=lookup",
+        "keyed bucket=2 changelog-producer=full-compaction",
+        "keyed bucket=2 merge-engine=first-row changelog-producer=lookup"
+      })
   void deliversTheFilesOfPaimonsStreamScan(String kind) throws Exception {
     String[] options = kind.replaceFirst("\\w+", "file.format=avro").split(" ", -1);
-    PaimonFixture paimon = kind.startsWith("append") ? PaimonFixture.append(warehouse, options) : PaimonFixture.keyed(warehouse, options);
+    PaimonFixture paimon =
+        kind.startsWith("append")
+            ? PaimonFixture.append(warehouse, options)
+            : PaimonFixture.keyed(warehouse, options);
     boolean compacts = kind.contains("bucket=2");
     paimon.write(IntStream.range(0, 400).mapToObj(id -> row(id % 3, id, "first " + id)).toList());
     if (compacts) {
@@ -64,16 +68,22 @@ class TailAgreementIT extends TailTestBase {
     paimon.table().createTag("early");
     paimon.write(row(1, 1, "second"), row(2, 1_000, "second"));
     overwrite(paimon.table(), row(0, 7, "over"));
-    paimon.catalog.alterTable(Identifier.create("db", "t"), SchemaChange.renameColumn("name", "label"), false);
+    paimon.catalog.alterTable(
+        Identifier.create("db", "t"), SchemaChange.renameColumn("name", "label"), false);
     append(paimon.table().copy(Map.of("write-only", "true")), 2);
 
     FileStoreTable table = paimon.table();
     PredicateBuilder where = new PredicateBuilder(table.rowType());
-    Map<Filter, List<Predicate>> filters = Map.of(
-        ALL, List.of(),
-        Filter.parse("day = 1"), List.of(where.equal(0, 1)),
-        Filter.parse("id = 1000"), List.of(where.equal(1, 1_000L)),
-        Filter.parse("label = 'second'"), List.of(where.equal(2, BinaryString.fromString("second"))));
+    Map<Filter, List<Predicate>> filters =
+        Map.of(
+            ALL,
+            List.of(),
+            Filter.parse("day = 1"),
+            List.of(where.equal(0, 1)),
+            Filter.parse("id = 1000"),
+            List.of(where.equal(1, 1_000L)),
+            Filter.parse("label = 'second'"),
+            List.of(where.equal(2, BinaryString.fromString("second"))));
     for (Map.Entry<Filter, List<Predicate>> filter : filters.entrySet()) {
       try (SnapshotStream<FileSummary> stream = open(EARLIEST, "main", filter.getKey())) {
         assertThat(files(stream)).isEqualTo(files(scanFromFirst(table, filter.getValue())));
@@ -85,7 +95,8 @@ class TailAgreementIT extends TailTestBase {
     try (SnapshotStream<FileSummary> stream = open(LATEST.withStart(Start.At.LATEST_FULL))) {
       List<String> state = files(stream);
       assertThat(state).isNotEmpty().isEqualTo(files(oracle));
-      assertThat(state.stream().anyMatch(file -> file.contains("@"))).isEqualTo(kind.contains("deletion-vectors"));
+      assertThat(state.stream().anyMatch(file -> file.contains("@")))
+          .isEqualTo(kind.contains("deletion-vectors"));
       paimon.write(row(1, 2_000, "third"));
       if (compacts) {
         compact(table);
@@ -126,11 +137,22 @@ class TailAgreementIT extends TailTestBase {
 
   @Test
   void changelogsThatOutliveTheirSnapshotsAreDelivered() throws Exception {
-    PaimonFixture paimon = PaimonFixture.keyed(warehouse, "file.format=avro", "bucket=1", "changelog-producer=input", "snapshot.num-retained.min=1", "snapshot.num-retained.max=1", "changelog.num-retained.min=20", "changelog.num-retained.max=20");
+    PaimonFixture paimon =
+        PaimonFixture.keyed(
+            warehouse,
+            "file.format=avro",
+            "bucket=1",
+            "changelog-producer=input",
+            "snapshot.num-retained.min=1",
+            "snapshot.num-retained.max=1",
+            "changelog.num-retained.min=20",
+            "changelog.num-retained.max=20");
     append(paimon.table(), 4);
     assertThat(folder().resolve("snapshot/snapshot-1")).doesNotExist();
     try (SnapshotStream<FileSummary> stream = open(EARLIEST)) {
-      assertThat(files(stream)).hasSize(4).isEqualTo(files(paimon.table().copyWithoutTimeTravel(FROM_FIRST).newStreamScan()));
+      assertThat(files(stream))
+          .hasSize(4)
+          .isEqualTo(files(paimon.table().copyWithoutTimeTravel(FROM_FIRST).newStreamScan()));
     }
   }
 
@@ -138,10 +160,16 @@ class TailAgreementIT extends TailTestBase {
   void commitsFromBeforeTheChangelogProducerAreNotLost() throws Exception {
     PaimonFixture paimon = PaimonFixture.keyed(warehouse, "file.format=avro", "bucket=1");
     append(paimon.table(), 1);
-    paimon.table().schemaManager().commitChanges(SchemaChange.setOption("changelog-producer", "input"));
+    paimon
+        .table()
+        .schemaManager()
+        .commitChanges(SchemaChange.setOption("changelog-producer", "input"));
     append(paimon.table(), 1);
     try (SnapshotStream<FileSummary> stream = open(EARLIEST)) {
-      assertThat(files(stream)).satisfiesExactly(first -> assertThat(first).contains("/data-"), second -> assertThat(second).contains("/changelog-"));
+      assertThat(files(stream))
+          .satisfiesExactly(
+              first -> assertThat(first).contains("/data-"),
+              second -> assertThat(second).contains("/changelog-"));
     }
   }
 
@@ -150,20 +178,25 @@ class TailAgreementIT extends TailTestBase {
     PaimonFixture paimon = appended(0, "manifest.target-file-size=1kb");
     paimon.write(IntStream.range(0, 1_100).mapToObj(day -> row(day, day, "a")).toList());
     try (SnapshotStream<FileSummary> stream = open(EARLIEST)) {
-      assertThat(files(stream)).hasSize(1_100).isEqualTo(files(scanFromFirst(paimon.table(), List.of())));
+      assertThat(files(stream))
+          .hasSize(1_100)
+          .isEqualTo(files(scanFromFirst(paimon.table(), List.of())));
     }
   }
 
   @Test
   void besideAWriterThatExpiresAndThroughFaultsEveryCommitArrivesInOrder() throws Exception {
     int count = 60;
-    FileStoreTable table = appended(0, "snapshot.num-retained.min=1", "snapshot.num-retained.max=1").table();
+    FileStoreTable table =
+        appended(0, "snapshot.num-retained.min=1", "snapshot.num-retained.max=1").table();
     read(EARLIEST.withConsumer(consumer()));
     ExecutorService thread = Executors.newSingleThreadExecutor();
-    Future<?> writer = thread.submit(() -> {
-      append(table, count);
-      return count;
-    });
+    Future<?> writer =
+        thread.submit(
+            () -> {
+              append(table, count);
+              return count;
+            });
     thread.shutdown();
     Random faults = new Random(9);
     failing = call -> faults.nextInt(40) == 0;

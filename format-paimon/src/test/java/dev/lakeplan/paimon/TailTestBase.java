@@ -1,22 +1,12 @@
 package dev.lakeplan.paimon;
 
-import java.util.Map;
-
-import java.util.ArrayList;
-import java.util.Comparator;
-import java.time.Duration;
-import java.util.List;
-import java.util.Optional;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
 import static org.assertj.core.api.Assertions.assertThat;
-
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
-import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.fileio.RoutingFileIO;
+import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.format.TableAddress;
 import dev.lakeplan.lookahead.NamedConsumer;
 import dev.lakeplan.lookahead.SnapshotStream;
@@ -29,8 +19,15 @@ import dev.lakeplan.planner.Filter;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Proxy;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.paimon.options.ExpireConfig;
 import org.apache.paimon.table.FileStoreTable;
@@ -41,8 +38,12 @@ import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
 import org.apache.paimon.table.source.StreamTableScan;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
+import org.junit.jupiter.api.io.TempDir;
 
-/** Streams a table that Paimon writes, through storage that records its calls and fails when told to. */
+/**
+ * Streams a table that Paimon writes, through storage that records its calls and fails when told
+ * to.
+ */
 abstract class TailTestBase {
   static final Filter ALL = Filter.of(Expressions.alwaysTrue());
   static final StreamOptions LATEST = StreamOptions.defaults();
@@ -53,19 +54,22 @@ abstract class TailTestBase {
   volatile Predicate<String> failing = call -> false;
   private final FileIO local = RoutingFileIO.load(Map.of());
   final FileIO storage =
-      (FileIO) Proxy.newProxyInstance(FileIO.class.getClassLoader(), new Class<?>[] {FileIO.class},
-          (proxy, method, arguments) -> {
-            String call = method.getName() + " " + (arguments == null ? "" : arguments[0]);
-            calls.add(call);
-            if (failing.test(call)) {
-              throw new TransientStorageException(Location.of("/injected"), call, null);
-            }
-            try {
-              return method.invoke(local, arguments);
-            } catch (InvocationTargetException e) {
-              throw e.getCause();
-            }
-          });
+      (FileIO)
+          Proxy.newProxyInstance(
+              FileIO.class.getClassLoader(),
+              new Class<?>[] {FileIO.class},
+              (proxy, method, arguments) -> {
+                String call = method.getName() + " " + (arguments == null ? "" : arguments[0]);
+                calls.add(call);
+                if (failing.test(call)) {
+                  throw new TransientStorageException(Location.of("/injected"), call, null);
+                }
+                try {
+                  return method.invoke(local, arguments);
+                } catch (InvocationTargetException e) {
+                  throw e.getCause();
+                }
+              });
 
   Path folder() {
     return warehouse.resolve("db.db/t");
@@ -73,7 +77,11 @@ abstract class TailTestBase {
 
   /** An append table with so many commits. */
   PaimonFixture appended(int commits, String... options) throws Exception {
-    PaimonFixture paimon = PaimonFixture.append(warehouse, Stream.concat(Stream.of("file.format=avro"), Stream.of(options)).toArray(String[]::new));
+    PaimonFixture paimon =
+        PaimonFixture.append(
+            warehouse,
+            Stream.concat(Stream.of("file.format=avro"), Stream.of(options))
+                .toArray(String[]::new));
     append(paimon.table(), commits);
     return paimon;
   }
@@ -90,7 +98,14 @@ abstract class TailTestBase {
   }
 
   static void expireAllBut(int snapshots, FileStoreTable table) {
-    table.newExpireSnapshots().config(ExpireConfig.builder().snapshotRetainMin(snapshots).snapshotRetainMax(snapshots).build()).expire();
+    table
+        .newExpireSnapshots()
+        .config(
+            ExpireConfig.builder()
+                .snapshotRetainMin(snapshots)
+                .snapshotRetainMax(snapshots)
+                .build())
+        .expire();
   }
 
   NamedConsumer consumer() {
@@ -102,7 +117,9 @@ abstract class TailTestBase {
   }
 
   SnapshotStream<FileSummary> open(StreamOptions options, String branch, Filter filter) {
-    return SnapshotStream.open(new PaimonTable(TableAddress.of(storage, Location.of(folder()))).follow(branch, filter), options);
+    return SnapshotStream.open(
+        new PaimonTable(TableAddress.of(storage, Location.of(folder()))).follow(branch, filter),
+        options);
   }
 
   static List<StreamEvent<FileSummary>> events(SnapshotStream<FileSummary> stream) {
@@ -125,13 +142,26 @@ abstract class TailTestBase {
     }
   }
 
-  /** Each file as {@code SNAPSHOT PATH DELETION-VECTOR}, by snapshot and bucket, and there in the order given. */
+  /**
+   * Each file as {@code SNAPSHOT PATH DELETION-VECTOR}, by snapshot and bucket, and there in the
+   * order given.
+   */
   static List<String> files(SnapshotStream<FileSummary> stream) {
     List<String> files = new ArrayList<>();
     for (StreamEvent<FileSummary> event : events(stream)) {
       if (event instanceof StreamEvent.Plan<FileSummary> plan) {
         for (FileSummary file : plan.files()) {
-          files.add(text(plan.commit().snapshotId(), file.filePath(), file.deleteFiles().stream().findAny().map(vector -> Location.of(vector.filePath()).name() + "@" + vector.contentOffset())));
+          files.add(
+              text(
+                  plan.commit().snapshotId(),
+                  file.filePath(),
+                  file.deleteFiles().stream()
+                      .findAny()
+                      .map(
+                          vector ->
+                              Location.of(vector.filePath()).name()
+                                  + "@"
+                                  + vector.contentOffset())));
         }
       }
     }
@@ -149,8 +179,14 @@ abstract class TailTestBase {
         DataSplit split = (DataSplit) each;
         for (int i = 0; i < split.dataFiles().size(); i++) {
           int index = i;
-          files.add(text(split.snapshotId(), split.bucketPath() + "/" + split.dataFiles().get(i).fileName(),
-              split.deletionFiles().map(vectors -> vectors.get(index)).map(vector -> Location.of(vector.path()).name() + "@" + vector.offset())));
+          files.add(
+              text(
+                  split.snapshotId(),
+                  split.bucketPath() + "/" + split.dataFiles().get(i).fileName(),
+                  split
+                      .deletionFiles()
+                      .map(vectors -> vectors.get(index))
+                      .map(vector -> Location.of(vector.path()).name() + "@" + vector.offset())));
         }
       }
     }
@@ -168,6 +204,10 @@ abstract class TailTestBase {
   }
 
   static void assertFails(ThrowingCallable call, FollowException.Reason reason, String... words) {
-    assertThatThrownBy(call).hasMessageContainingAll(words).isInstanceOfSatisfying(FollowException.class, e -> assertThat(e.reason()).as(e.getMessage()).isEqualTo(reason));
+    assertThatThrownBy(call)
+        .hasMessageContainingAll(words)
+        .isInstanceOfSatisfying(
+            FollowException.class,
+            e -> assertThat(e.reason()).as(e.getMessage()).isEqualTo(reason));
   }
 }

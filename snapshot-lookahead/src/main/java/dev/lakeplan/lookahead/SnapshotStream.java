@@ -56,7 +56,11 @@ public final class SnapshotStream<F> implements AutoCloseable {
     this.table = table;
     this.options = options;
     this.extent = table.open();
-    this.stored = options.consumer == null ? null : new StoredPosition(options.consumer, extent, table.sharedPosition(options.consumer.name));
+    this.stored =
+        options.consumer == null
+            ? null
+            : new StoredPosition(
+                options.consumer, extent, table.sharedPosition(options.consumer.name));
     this.lookahead = new Lookahead<>(table);
     this.catchingUp = options.catchesUp;
     this.resumed = stored != null && stored.exists();

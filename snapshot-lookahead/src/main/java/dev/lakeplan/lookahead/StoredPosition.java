@@ -48,7 +48,8 @@ final class StoredPosition {
   private @Nullable String cursor;
 
   /** Reads the position, and changes nothing. */
-  StoredPosition(NamedConsumer consumer, FollowedTable.Extent table, Optional<SharedPosition> shared) {
+  StoredPosition(
+      NamedConsumer consumer, FollowedTable.Extent table, Optional<SharedPosition> shared) {
     this.shared = shared;
     this.consumer = consumer;
     this.storage = consumer.storage;
