@@ -11,14 +11,18 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
@@ -144,6 +148,31 @@ class FlinkIT {
     assertThat(output(onFlink("compact", "--flink-address", cluster.address())))
         .contains("Compacted 2 files");
     assertCompactedOnce();
+  }
+
+  @Test
+  void aTableAtALocationIsLoadedAndCompactedWithoutAWarehouse() throws Exception {
+    String location = folder.resolve("t").toString();
+    new HadoopTables()
+        .create(
+            new Schema(
+                Types.NestedField.optional(1, "id", Types.LongType.get()),
+                Types.NestedField.optional(2, "note", Types.StringType.get())),
+            location);
+    for (ProcessBuilder command :
+        List.of(
+            onFlink("ingest", thousandIdsFrom(0)),
+            onFlink("ingest", thousandIdsFrom(1000)),
+            onFlink("compact"))) {
+      Collections.replaceAll(command.command(), "db.t", location);
+      command.command().addAll(List.of("--cache-dir", folder.resolve("index").toString()));
+      output(command);
+    }
+
+    assertThat(new HadoopTables().load(location).currentSnapshot().summary())
+        .containsEntry("total-records", "2000")
+        .containsEntry("total-data-files", "1");
+    assertThat(folder.resolve("warehouse")).doesNotExist();
   }
 
   @Test

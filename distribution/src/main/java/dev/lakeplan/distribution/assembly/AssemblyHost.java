@@ -1,7 +1,5 @@
 package dev.lakeplan.distribution.assembly;
 
-import java.util.Optional;
-
 import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.lakeplan.batch.BatchJob;
@@ -20,6 +18,7 @@ import java.sql.Driver;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.BiFunction;
 import java.util.function.Supplier;
@@ -39,7 +38,8 @@ public final class AssemblyHost implements JobHost {
    *
    * @param table where the job's table lies, if it is in no warehouse
    */
-  public static Map<String, String> settingsFor(Settings settings, Optional<Location> table, boolean sameMachine) {
+  public static Map<String, String> settingsFor(
+      Settings settings, Optional<Location> table, boolean sameMachine) {
     Map<String, String> sent = new HashMap<>(settings.toTaskSettings(sameMachine));
     sent.put(OUTSIDE_WAREHOUSE, Boolean.toString(table.isPresent()));
     Location folder = table.orElse(settings.warehouse().location());
@@ -58,7 +58,7 @@ public final class AssemblyHost implements JobHost {
     if (shared != null && !Files.isDirectory(Path.of(shared))) {
       throw new InvalidOptionsException(
           "A machine of the cluster does not see the "
- + (outside ? "table " : "warehouse ")
+              + (outside ? "table " : "warehouse ")
               + shared
               + ". Mount it there, or use shared storage");
     }
@@ -66,8 +66,10 @@ public final class AssemblyHost implements JobHost {
     ServiceLoader.load(Driver.class, AssemblyHost.class.getClassLoader()).forEach(registered -> {});
     Plugins plugins = PLUGINS.get();
     Settings parsed = Settings.fromTaskSettings(settings, System.getenv(), plugins.storage());
-    try (Assembly assembly = new Assembly(outside ? parsed.outsideWarehouse(System.getenv()) : parsed, plugins)) {
-      return work.apply(assembly.get(JobLoaders.class).load(job, outside), assembly.get(Workspace.class));
+    try (Assembly assembly =
+        new Assembly(outside ? parsed.outsideWarehouse(System.getenv()) : parsed, plugins)) {
+      return work.apply(
+          assembly.get(JobLoaders.class).load(job, outside), assembly.get(Workspace.class));
     }
   }
 

@@ -14,9 +14,9 @@ record JobLoaders(Supplier<List<JobLoader>> inWarehouse, Supplier<List<JobLoader
   BatchJob load(JobDescription job, boolean outsideWarehouse) {
     return (outsideWarehouse ? atLocation : inWarehouse)
         .get().stream()
-        .filter(loader -> loader.kind().equals(job.kind()))
-        .findFirst()
-        .orElseThrow(() -> new IllegalArgumentException("Unknown kind of job: " + job.kind()))
-        .load(job.json());
+            .filter(loader -> loader.kind().equals(job.kind()))
+            .findFirst()
+            .orElseThrow(() -> new IllegalArgumentException("Unknown kind of job: " + job.kind()))
+            .load(job.json());
   }
 }

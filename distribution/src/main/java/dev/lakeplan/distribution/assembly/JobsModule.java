@@ -1,16 +1,15 @@
 package dev.lakeplan.distribution.assembly;
 
-import dev.lakeplan.compaction.spi.CompactableTable;
-import dev.lakeplan.format.FormatTable;
-import dev.lakeplan.fileio.Location;
-
 import com.google.inject.AbstractModule;
 import com.google.inject.Provider;
 import com.google.inject.Provides;
+import dev.lakeplan.batch.JobLoader;
 import dev.lakeplan.compaction.Compactor;
 import dev.lakeplan.compaction.iceberg.IcebergCompaction;
+import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.fileio.FileIO;
-import dev.lakeplan.batch.JobLoader;
+import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.iceberg.HadoopLayout;
 import dev.lakeplan.iceberg.IcebergFileIO;
 import dev.lakeplan.iceberg.Warehouse;
@@ -47,7 +46,10 @@ final class JobsModule extends AbstractModule {
   }
 
   private static CompactableTable tableAt(
-      Location location, FileIO storage, TableFormats formats, Provider<IcebergCompaction> iceberg) {
+      Location location,
+      FileIO storage,
+      TableFormats formats,
+      Provider<IcebergCompaction> iceberg) {
     return formats
         .at(location)
         .map(FormatTable::dataFiles)

@@ -1,7 +1,5 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.format.FormatTable;
-
 import com.google.common.base.Splitter;
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.compaction.CompactReport;
@@ -11,6 +9,7 @@ import dev.lakeplan.compaction.iceberg.IcebergCompaction;
 import dev.lakeplan.compaction.spi.Tally;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.format.FormatTable;
 import java.io.IOException;
 import java.util.List;
 import java.util.Objects;
@@ -67,7 +66,14 @@ final class CompactCommand implements Callable<Integer> {
         ProgressLine progress = session.progress()) {
       report =
           Compactor.run(
-              table.inOtherFormat(assembly).map(FormatTable::dataFiles).orElseGet(() -> assembly.get(IcebergCompaction.class).of(table.loadFrom(assembly, dryRun))),
+              table
+                  .inOtherFormat(assembly)
+                  .map(FormatTable::dataFiles)
+                  .orElseGet(
+                      () ->
+                          assembly
+                              .get(IcebergCompaction.class)
+                              .of(table.loadFrom(assembly, dryRun))),
               request,
               runners.runner(session, assembly, table),
               progress);
