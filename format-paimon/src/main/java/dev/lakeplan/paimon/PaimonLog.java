@@ -1,15 +1,5 @@
 package dev.lakeplan.paimon;
 
-import java.util.Collection;
-import java.util.stream.Collectors;
-import java.time.Instant;
-import java.util.List;
-import java.util.Locale;
-import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.fileio.Location;
@@ -20,7 +10,16 @@ import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import dev.lakeplan.lookahead.spi.SharedPosition;
 import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.manifest.ManifestFileMeta;
@@ -38,9 +37,11 @@ final class PaimonLog implements FollowedTable<FileSummary> {
   /** A snapshot with more files than this has its manifests read as its plan is iterated. */
   private static final int MAX_FETCHED_FILES = 1_000;
 
-  private static final List<String> REFUSED_OPTIONS = List.of("data-evolution.enabled", "chain-table.enabled");
+  private static final List<String> REFUSED_OPTIONS =
+      List.of("data-evolution.enabled", "chain-table.enabled");
 
-  private record Opening(long offset, SnapshotFolder folder, SnapshotHistory history, StreamedFiles files) {
+  private record Opening(
+      long offset, SnapshotFolder folder, SnapshotHistory history, StreamedFiles files) {
     long numberOf(long id) {
       if (id < offset) {
         throw new HistoryChangedException();
@@ -72,24 +73,38 @@ final class PaimonLog implements FollowedTable<FileSummary> {
     Opening before = opening;
     boolean isMain = BranchManager.isMainBranch(branch);
     String name = isMain ? table.name() : table.name() + " (branch " + branch + ")";
-    Location root = isMain ? table.address().location() : table.address().location().resolve("branch/branch-" + branch);
+    Location root =
+        isMain
+            ? table.address().location()
+            : table.address().location().resolve("branch/branch-" + branch);
     if (new SnapshotFolder(table.address().storage(), root, false).created().isEmpty()) {
-      throw before == null ? new InvalidScanException(name + " does not exist") : SnapshotHistory.dropped(name);
+      throw before == null
+          ? new InvalidScanException(name + " does not exist")
+          : SnapshotHistory.dropped(name);
     }
     FileStoreTable paimon = FollowFailures.opening(() -> table.latest().switchToBranch(branch));
     refuseUnsupported(paimon.coreOptions());
-    SnapshotFolder folder = new SnapshotFolder(table.address().storage(), root, paimon.coreOptions().changelogLifecycleDecoupled());
-    StreamedFiles files = new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon, true));
+    SnapshotFolder folder =
+        new SnapshotFolder(
+            table.address().storage(), root, paimon.coreOptions().changelogLifecycleDecoupled());
+    StreamedFiles files =
+        new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon, true));
     SnapshotHistory history = new SnapshotHistory(folder, name, branch);
     long offset = before == null ? 0 : before.offset() + IDS_PER_OPENING;
     opening = new Opening(offset, folder, history, files);
-    return new Extent(name, history.identity(), offset + history.opened().earliest(), offset + history.opened().end());
+    return new Extent(
+        name,
+        history.identity(),
+        offset + history.opened().earliest(),
+        offset + history.opened().end());
   }
 
   private void refuseUnsupported(CoreOptions options) {
     for (String option : REFUSED_OPTIONS) {
       if (Boolean.parseBoolean(options.toMap().get(option))) {
-        throw new UnsupportedOperationException("%s cannot be followed: with %s, a commit's files are not its new rows".formatted(table.name(), option));
+        throw new UnsupportedOperationException(
+            "%s cannot be followed: with %s, a commit's files are not its new rows"
+                .formatted(table.name(), option));
       }
     }
   }
@@ -101,24 +116,35 @@ final class PaimonLog implements FollowedTable<FileSummary> {
   @Override
   public Set<Long> existsBatch(Collection<Long> ids) {
     Opening now = current();
-    return now.history().existing(ids.stream().map(now::numberOf).toList()).stream().map(number -> now.offset() + number).collect(Collectors.toSet());
+    return now.history().existing(ids.stream().map(now::numberOf).toList()).stream()
+        .map(number -> now.offset() + number)
+        .collect(Collectors.toSet());
   }
 
   @Override
   public Fetched<FileSummary> fetch(long id) {
     Opening now = current();
     Commit commit = commit(now, id);
-    return new Fetched<>(commit, commit.effect() == Commit.Effect.APPEND ? added(now, now.snapshot(id)) : List.of());
+    return new Fetched<>(
+        commit, commit.effect() == Commit.Effect.APPEND ? added(now, now.snapshot(id)) : List.of());
   }
 
   private static Commit commit(Opening now, long id) {
     Snapshot snapshot = now.snapshot(id);
-    return new Commit(id, snapshot.id(), Instant.ofEpochMilli(snapshot.timeMillis()), now.files().effectOf(snapshot), snapshot.commitKind().name().toLowerCase(Locale.ROOT));
+    return new Commit(
+        id,
+        snapshot.id(),
+        Instant.ofEpochMilli(snapshot.timeMillis()),
+        now.files().effectOf(snapshot),
+        snapshot.commitKind().name().toLowerCase(Locale.ROOT));
   }
 
   private static Iterable<FileSummary> added(Opening now, Snapshot snapshot) {
-    List<ManifestFileMeta> manifests = now.history().reading(snapshot, () -> now.files().manifestsOf(snapshot));
-    Function<ManifestFileMeta, Stream<FileSummary>> read = manifest -> now.history().reading(snapshot, () -> now.files().addedBy(snapshot, manifest)).stream();
+    List<ManifestFileMeta> manifests =
+        now.history().reading(snapshot, () -> now.files().manifestsOf(snapshot));
+    Function<ManifestFileMeta, Stream<FileSummary>> read =
+        manifest ->
+            now.history().reading(snapshot, () -> now.files().addedBy(snapshot, manifest)).stream();
     return manifests.stream().mapToLong(ManifestFileMeta::numAddedFiles).sum() <= MAX_FETCHED_FILES
         ? manifests.stream().flatMap(read).toList()
         : () -> manifests.stream().flatMap(read).iterator();
@@ -132,7 +158,10 @@ final class PaimonLog implements FollowedTable<FileSummary> {
 
   @Override
   public Iterable<FileSummary> appended(long from, long end) {
-    return () -> ParallelRange.map(from, end, this::fetch).flatMap(fetched -> StreamSupport.stream(fetched.files().spliterator(), false)).iterator();
+    return () ->
+        ParallelRange.map(from, end, this::fetch)
+            .flatMap(fetched -> StreamSupport.stream(fetched.files().spliterator(), false))
+            .iterator();
   }
 
   @Override
@@ -174,6 +203,7 @@ final class PaimonLog implements FollowedTable<FileSummary> {
 
   @Override
   public Optional<SharedPosition> sharedPosition(String consumer) {
-    return Optional.of(new ConsumerFile(current().folder(), consumer, current().history().identity()));
+    return Optional.of(
+        new ConsumerFile(current().folder(), consumer, current().history().identity()));
   }
 }
