@@ -1,17 +1,5 @@
 package dev.lakeplan.benchmarks;
 
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.Iterator;
-import java.util.List;
-import java.util.Map;
-import java.util.OptionalLong;
-import java.util.Set;
-import java.util.stream.Stream;
-
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.RoutingFileIO;
 import dev.lakeplan.format.FormatTable;
@@ -19,7 +7,18 @@ import dev.lakeplan.format.TableAddress;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.paimon.PaimonFormat;
+import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.manifest.ManifestFileMeta;
 import org.apache.paimon.table.FileStoreTable;
@@ -57,10 +56,27 @@ final class PaimonManifestsBenchmark {
   private void compare() throws Exception {
     table.rollbackTo(shape.commits());
     Answer before = entries();
-    Report.start("Rewriting Paimon's manifests: %,d files".formatted(before.files()), "Rewriter", "Time", "Manifests", "Size", "Opened for the worst bucket");
+    Report.start(
+        "Rewriting Paimon's manifests: %,d files".formatted(before.files()),
+        "Rewriter",
+        "Time",
+        "Manifests",
+        "Size",
+        "Opened for the worst bucket");
     Report.row("None", "", layout());
     measure("Paimon's compactManifests()", before, () -> paimon(Map.of()));
-    measure("The same with manifest-sort.enabled", before, () -> paimon(Map.of("manifest-sort.enabled", "true", "manifest-sort.max-rewrite-size", NO_BUDGET, "manifest.full-compaction-threshold-size", "1b")));
+    measure(
+        "The same with manifest-sort.enabled",
+        before,
+        () ->
+            paimon(
+                Map.of(
+                    "manifest-sort.enabled",
+                    "true",
+                    "manifest-sort.max-rewrite-size",
+                    NO_BUDGET,
+                    "manifest.full-compaction-threshold-size",
+                    "1b")));
     measure("Lakeplan, partition-first", before, () -> lakeplan("partition-first"));
     measure("Lakeplan, bucket-first", before, () -> lakeplan("bucket-first"));
   }
@@ -72,12 +88,19 @@ final class PaimonManifestsBenchmark {
   }
 
   private void lakeplan(String order) {
-    try (FormatTable opened = new PaimonFormat().open(TableAddress.of(RoutingFileIO.load(Map.of()), Location.of(folder)))) {
-      new ManifestCompactor().run(opened.manifests(), PassRequest.ordinary().withForce().withOrder(order).withMaxRewriteSize(NO_BUDGET));
+    try (FormatTable opened =
+        new PaimonFormat()
+            .open(TableAddress.of(RoutingFileIO.load(Map.of()), Location.of(folder)))) {
+      new ManifestCompactor()
+          .run(
+              opened.manifests(),
+              PassRequest.ordinary().withForce().withOrder(order).withMaxRewriteSize(NO_BUDGET));
     }
   }
 
-  /** Paimon reads the entries after each round, so that lost files would show, and rolls it back. */
+  /**
+   * Paimon reads the entries after each round, so that lost files would show, and rolls it back.
+   */
   private void measure(String label, Answer expected, Rewriter rewriter) throws Exception {
     Set<Path> original = manifestFiles();
     List<Timed> rounds = new ArrayList<>();
@@ -91,7 +114,9 @@ final class PaimonManifestsBenchmark {
       }
       layout = layout();
       table.rollbackTo(shape.commits());
-      manifestFiles().stream().filter(file -> !original.contains(file)).forEach(file -> file.toFile().delete());
+      manifestFiles().stream()
+          .filter(file -> !original.contains(file))
+          .forEach(file -> file.toFile().delete());
     }
     Report.row(label, Report.time(new Samples(rounds)), layout);
   }
@@ -104,18 +129,41 @@ final class PaimonManifestsBenchmark {
 
   private Answer entries() {
     Answer answer = Answer.EMPTY;
-    for (Iterator<ManifestEntry> entries = table.newSnapshotReader().readFileIterator(); entries.hasNext(); ) {
+    for (Iterator<ManifestEntry> entries = table.newSnapshotReader().readFileIterator();
+        entries.hasNext(); ) {
       ManifestEntry entry = entries.next();
-      answer = answer.plus(Answer.of(entry.partition().getInt(0) + "/" + entry.bucket() + "/" + entry.fileName(), List.of()));
+      answer =
+          answer.plus(
+              Answer.of(
+                  entry.partition().getInt(0) + "/" + entry.bucket() + "/" + entry.fileName(),
+                  List.of()));
     }
     return answer;
   }
 
   private String layout() {
-    List<ManifestFileMeta> manifests = table.store().manifestListFactory().create().readDataManifests(table.latestSnapshot().orElseThrow());
-    long opened = IntStream.range(0, SyntheticPaimonTable.BUCKETS)
-        .mapToLong(bucket -> manifests.stream().filter(manifest -> manifest.minBucket() <= bucket && bucket <= manifest.maxBucket()).count())
-        .max().orElseThrow();
-    return "%d | %s | %d".formatted(manifests.size(), Report.megabytes(OptionalLong.of(manifests.stream().mapToLong(ManifestFileMeta::fileSize).sum())), opened);
+    List<ManifestFileMeta> manifests =
+        table
+            .store()
+            .manifestListFactory()
+            .create()
+            .readDataManifests(table.latestSnapshot().orElseThrow());
+    long opened =
+        IntStream.range(0, SyntheticPaimonTable.BUCKETS)
+            .mapToLong(
+                bucket ->
+                    manifests.stream()
+                        .filter(
+                            manifest ->
+                                manifest.minBucket() <= bucket && bucket <= manifest.maxBucket())
+                        .count())
+            .max()
+            .orElseThrow();
+    return "%d | %s | %d"
+        .formatted(
+            manifests.size(),
+            Report.megabytes(
+                OptionalLong.of(manifests.stream().mapToLong(ManifestFileMeta::fileSize).sum())),
+            opened);
   }
 }

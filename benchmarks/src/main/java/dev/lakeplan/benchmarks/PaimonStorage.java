@@ -1,11 +1,10 @@
 package dev.lakeplan.benchmarks;
 
-import java.io.FileNotFoundException;
-import java.io.IOException;
-
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
+import java.io.FileNotFoundException;
+import java.io.IOException;
 import org.apache.paimon.catalog.CatalogContext;
 import org.apache.paimon.fs.ByteArraySeekableStream;
 import org.apache.paimon.fs.FileStatus;
@@ -13,11 +12,16 @@ import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.fs.SeekableInputStream;
 
-/** Read-only storage for Paimon as a peer, at the least cost: our client, and one request for each call. */
+/**
+ * Read-only storage for Paimon as a peer, at the least cost: our client, and one request for each
+ * call.
+ */
 record PaimonStorage(FileIO storage) implements org.apache.paimon.fs.FileIO {
-  private record Status(Path getPath, long getLen, long getModificationTime, boolean isDir) implements FileStatus {
+  private record Status(Path getPath, long getLen, long getModificationTime, boolean isDir)
+      implements FileStatus {
     static FileStatus of(dev.lakeplan.fileio.FileStatus file) {
-      return new Status(new Path(file.location().toString()), file.size(), file.modified().toEpochMilli(), false);
+      return new Status(
+          new Path(file.location().toString()), file.size(), file.modified().toEpochMilli(), false);
     }
   }
 
@@ -32,7 +36,10 @@ record PaimonStorage(FileIO storage) implements org.apache.paimon.fs.FileIO {
 
   @Override
   public FileStatus getFileStatus(Path path) throws IOException {
-    return Status.of(storage.stat(Location.of(path.toString())).orElseThrow(() -> new FileNotFoundException(path.toString())));
+    return Status.of(
+        storage
+            .stat(Location.of(path.toString()))
+            .orElseThrow(() -> new FileNotFoundException(path.toString())));
   }
 
   @Override
@@ -42,7 +49,9 @@ record PaimonStorage(FileIO storage) implements org.apache.paimon.fs.FileIO {
 
   @Override
   public FileStatus[] listStatus(Path path) throws IOException {
-    return storage.listAll(Location.of(path.toString())).files().stream().map(Status::of).toArray(FileStatus[]::new);
+    return storage.listAll(Location.of(path.toString())).files().stream()
+        .map(Status::of)
+        .toArray(FileStatus[]::new);
   }
 
   @Override

@@ -1,9 +1,5 @@
 package dev.lakeplan.benchmarks;
 
-import java.util.ArrayList;
-import java.time.Duration;
-import java.util.List;
-
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.RoutingFileIO;
@@ -17,12 +13,14 @@ import dev.lakeplan.lookahead.StreamOptions;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.paimon.PaimonFormat;
 import dev.lakeplan.planner.Filter;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.function.Supplier;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.io.DataFileMeta;
 import org.apache.paimon.schema.FileSystemSchemaManager;
-import org.apache.paimon.schema.SchemaManager;
 import org.apache.paimon.table.FileStoreTableFactory;
 import org.apache.paimon.table.source.DataSplit;
 import org.apache.paimon.table.source.Split;
@@ -41,13 +39,20 @@ final class PaimonTailBenchmark {
       Location table = S3Store.BUCKET.resolve("paimon/stream-" + shape.commits());
       SyntheticPaimonTable.in(store.folderOf(table), shape, true);
       Report.start(
-          "Catching up over %,d Paimon snapshots, with %d ms added to each request".formatted(shape.commits(), SlowStore.DELAY.toMillis()),
-          "Reader", "Time", "Requests", "Faster than Paimon by");
+          "Catching up over %,d Paimon snapshots, with %d ms added to each request"
+              .formatted(shape.commits(), SlowStore.DELAY.toMillis()),
+          "Reader",
+          "Time",
+          "Requests",
+          "Faster than Paimon by");
       StreamOptions all = StreamOptions.defaults().withStart(Start.At.EARLIEST).withFollow(false);
       Outcome paimon = measure(store, 1, () -> streamScan(slow, table, shape.commits()));
       row("Paimon's stream scan", paimon, paimon);
       row("With lookahead", measure(store, bench.rounds(), () -> tail(slow, table, all)), paimon);
-      row("As one plan", measure(store, bench.rounds(), () -> tail(slow, table, all.withCatchUp(true))), paimon);
+      row(
+          "As one plan",
+          measure(store, bench.rounds(), () -> tail(slow, table, all.withCatchUp(true))),
+          paimon);
     } catch (Exception e) {
       throw new IllegalStateException("The Paimon tail benchmark failed", e);
     }
@@ -55,22 +60,31 @@ final class PaimonTailBenchmark {
 
   private static Outcome measure(SlowStore store, int rounds, Supplier<Answer> reader) {
     long before = store.requests();
-    Samples samples = Samples.take(rounds, round -> {
-      long start = System.nanoTime();
-      Answer answer = reader.get();
-      return new Timed(System.nanoTime() - start, answer);
-    });
+    Samples samples =
+        Samples.take(
+            rounds,
+            round -> {
+              long start = System.nanoTime();
+              Answer answer = reader.get();
+              return new Timed(System.nanoTime() - start, answer);
+            });
     return new Outcome(samples, (store.requests() - before) / rounds);
   }
 
   private static void row(String reader, Outcome outcome, Outcome paimon) {
-    Report.row(reader, Report.time(outcome.samples()), Report.count(outcome.requests()), Report.ratio(paimon.samples(), outcome.samples().agreeingWith(paimon.samples())));
+    Report.row(
+        reader,
+        Report.time(outcome.samples()),
+        Report.count(outcome.requests()),
+        Report.ratio(paimon.samples(), outcome.samples().agreeingWith(paimon.samples())));
   }
 
   private static Answer streamScan(FileIO storage, Location table, int snapshots) {
     PaimonStorage io = new PaimonStorage(storage);
     Path path = new Path(table.toString());
-    StreamTableScan scan = FileStoreTableFactory.create(io, path, new FileSystemSchemaManager(io, path).schema(0)).newStreamScan();
+    StreamTableScan scan =
+        FileStoreTableFactory.create(io, path, new FileSystemSchemaManager(io, path).schema(0))
+            .newStreamScan();
     scan.restore(1L);
     Answer answer = Answer.EMPTY;
     for (int plan = 0; plan < snapshots; plan++) {
@@ -94,11 +108,15 @@ final class PaimonTailBenchmark {
     List<Answer> files = new ArrayList<>();
     try (SnapshotStream<F> stream = SnapshotStream.open(log, options)) {
       while (!stream.hasEnded()) {
-        stream.next(Duration.ZERO, event -> {
-          if (event instanceof StreamEvent.Plan<F> plan) {
-            plan.files().forEach(file -> files.add(Answer.of(log.describe(file).filePath(), List.of())));
-          }
-        });
+        stream.next(
+            Duration.ZERO,
+            event -> {
+              if (event instanceof StreamEvent.Plan<F> plan) {
+                plan.files()
+                    .forEach(
+                        file -> files.add(Answer.of(log.describe(file).filePath(), List.of())));
+              }
+            });
       }
     }
     return files.stream().reduce(Answer.EMPTY, Answer::plus);
