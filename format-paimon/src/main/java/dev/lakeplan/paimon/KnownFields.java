@@ -6,6 +6,7 @@ import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.manifest.ManifestEntry;
@@ -24,9 +25,23 @@ import org.apache.paimon.utils.JsonSerdeUtil;
 final class KnownFields {
   private static final int NEWEST_SNAPSHOT_VERSION = 3;
 
+  /**
+   * Earlier releases wrote these, the last two in a rollback to a tag. Paimon itself drops them.
+   */
+  private static final Set<String> OBSOLETE =
+      Set.of("logOffsets", "tagCreateTime", "tagTimeRetained");
+
   private KnownFields() {}
 
-  static void checkSnapshot(FileStoreTable table, Snapshot snapshot) throws IOException {
+  static void checkSnapshot(FileStoreTable table, Snapshot snapshot) {
+    try {
+      check(table, snapshot);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private static void check(FileStoreTable table, Snapshot snapshot) throws IOException {
     if (snapshot.version() > NEWEST_SNAPSHOT_VERSION) {
       throw unknown("Snapshot " + snapshot.id(), "version " + snapshot.version());
     }
@@ -36,10 +51,9 @@ final class KnownFields {
     Map<?, ?> kept = JsonSerdeUtil.fromJson(snapshot.toJson(), Map.class);
     Map<?, ?> found = JsonSerdeUtil.fromJson(stored.orElse("{}"), Map.class);
     for (Map.Entry<?, ?> field : found.entrySet()) {
-      // Paimon itself has stopped keeping log offsets.
       if (field.getValue() != null
           && !kept.containsKey(field.getKey())
-          && !field.getKey().equals("logOffsets")) {
+          && !OBSOLETE.contains(field.getKey())) {
         throw unknown("Snapshot " + snapshot.id(), "the field " + field.getKey());
       }
     }

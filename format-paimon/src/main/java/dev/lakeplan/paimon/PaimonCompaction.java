@@ -3,7 +3,6 @@ package dev.lakeplan.paimon;
 import dev.lakeplan.batch.SubTask;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.compaction.spi.CompactionSpec;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -54,7 +53,7 @@ record PaimonCompaction(PaimonTable table) implements CompactableTable {
   private FileStoreTable forRewriting(CompactionSpec spec) {
     FileStoreTable latest = table.latest();
     TableSchema pinned = latest.schemaManager().schema(spec.pin().schemaId());
-    Map<String, String> options = new HashMap<>(pinned.options());
+    Map<String, String> options = PaimonTable.optionsOf(pinned);
     options.put(CoreOptions.PATH.key(), latest.location().toString());
     options.put(CoreOptions.TARGET_FILE_SIZE.key(), Long.toString(spec.targetFileBytes()));
     options.remove(CoreOptions.COMPACTION_FORCE_REWRITE_ALL_FILES.key());

@@ -130,7 +130,7 @@ final class PaimonLayout implements TableLayout {
       // Paimon keeps no bounds for some types, and a NaN spoils those of floating-point numbers.
       boolean known =
           least == null || most == null
-              ? nulls == file.numAddedFiles() + file.numDeletedFiles()
+              ? (nulls == file.numAddedFiles() + file.numDeletedFiles())
               : !isFloating(least);
       if (known) {
         ranges.put(

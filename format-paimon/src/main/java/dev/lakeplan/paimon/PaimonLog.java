@@ -82,7 +82,8 @@ final class PaimonLog implements FollowedTable<FileSummary> {
           ? new InvalidScanException(name + " does not exist")
           : SnapshotHistory.dropped(name);
     }
-    FileStoreTable paimon = FollowFailures.opening(() -> table.latest().switchToBranch(branch));
+    FileStoreTable paimon =
+        FollowFailures.opening(() -> table.latest().switchToBranch(branch).copyWithLatestSchema());
     refuseUnsupported(paimon.coreOptions());
     SnapshotFolder folder =
         new SnapshotFolder(

@@ -6,7 +6,11 @@ import dev.lakeplan.manifestsort.spi.Entries;
 import dev.lakeplan.manifestsort.spi.Manifest;
 import dev.lakeplan.manifestsort.spi.ManifestSnapshot;
 import dev.lakeplan.manifestsort.spi.Rewrite;
+import dev.lakeplan.manifestsort.spi.RewriteConflictException;
 import dev.lakeplan.manifestsort.spi.TableLayout;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -14,12 +18,15 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.apache.paimon.CoreOptions;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.manifest.FileEntry;
+import org.apache.paimon.manifest.ManifestEntry;
 import org.apache.paimon.manifest.ManifestFile;
 import org.apache.paimon.manifest.ManifestFileMeta;
 import org.apache.paimon.table.FileStoreTable;
+import org.apache.paimon.utils.ExceptionUtils;
 import org.jspecify.annotations.Nullable;
 
 /** The data manifests of a Paimon table's last snapshot. */
@@ -30,6 +37,7 @@ final class PaimonManifests implements ManifestSnapshot {
   private final PaimonTable source;
   private final FileStoreTable table;
   private final @Nullable Snapshot snapshot;
+  private final ManifestFile files;
   private final PaimonLayout layout;
   private final Manifest.Group group;
   private final Map<String, ManifestFileMeta> listed = new LinkedHashMap<>();
@@ -40,10 +48,13 @@ final class PaimonManifests implements ManifestSnapshot {
     this.source = source;
     this.table = source.latest();
     this.snapshot = table.snapshotManager().latestSnapshot();
+    this.files = table.store().manifestFileFactory().create();
     this.layout = new PaimonLayout(table);
     this.group =
         new Manifest.Group("data manifests", true, layout.fields(), Optional.empty(), true);
     if (snapshot != null) {
+      requireWhole(snapshot.baseManifestList(), snapshot.baseManifestListSize());
+      requireWhole(snapshot.deltaManifestList(), snapshot.deltaManifestListSize());
       table
           .store()
           .manifestListFactory()
@@ -52,6 +63,58 @@ final class PaimonManifests implements ManifestSnapshot {
           .forEach(file -> listed.put(file.fileName(), file));
     }
     this.manifests = listed.values().stream().map(this::describe).toList();
+  }
+
+  /** Avro reads a file that was cut short as one with fewer records. */
+  private void requireWhole(String list, @Nullable Long size) {
+    try {
+      if (size != null
+          && table.fileIO().getFileSize(table.store().pathFactory().toManifestListPath(list))
+              != size) {
+        throw damaged(list);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  List<ManifestEntry> read(ManifestFileMeta file) {
+    List<ManifestEntry> entries =
+        unlessExpired(
+            () -> {
+              try {
+                return files.read(file.fileName(), file.fileSize());
+              } catch (RuntimeException e) {
+                throw new IllegalStateException(
+                    "Cannot read manifest/%s of %s: %s"
+                        .formatted(file.fileName(), tableName(), e.getMessage()),
+                    e);
+              }
+            });
+    if (entries.size() != file.numAddedFiles() + file.numDeletedFiles()) {
+      throw damaged(file.fileName());
+    }
+    return entries;
+  }
+
+  private IllegalStateException damaged(String file) {
+    return new IllegalStateException(
+        "manifest/%s of %s is damaged: its size is not the recorded one"
+            .formatted(file, tableName()));
+  }
+
+  /** Reads files that expiry may have deleted, which is a reason to start again. */
+  <T> T unlessExpired(Supplier<T> reading) {
+    try {
+      return reading.get();
+    } catch (RuntimeException e) {
+      if (snapshot != null
+          && ExceptionUtils.findThrowable(e, FileNotFoundException.class).isPresent()
+          && !table.snapshotManager().snapshotExists(snapshot.id())) {
+        throw new RewriteConflictException("Snapshot " + snapshot.id() + " expired meanwhile", e);
+      }
+      throw e;
+    }
   }
 
   Manifest describe(ManifestFileMeta file) {
@@ -107,22 +170,19 @@ final class PaimonManifests implements ManifestSnapshot {
 
   @Override
   public Function<Manifest, Entries> newReader() {
-    ManifestFile files = table.store().manifestFileFactory().create();
-    return manifest ->
-        new PaimonEntries(files.read(manifest.path(), manifest.bytes()), layout, this::removed);
+    return manifest -> new PaimonEntries(read(listed(manifest)), layout, this::removed);
   }
 
   private synchronized Set<FileEntry.Identifier> removed() {
     if (removed == null) {
-      removed =
-          FileEntry.readDeletedEntries(
-              table.store().manifestFileFactory().create(), List.copyOf(listed.values()), null);
+      removed = FileEntry.readDeletedEntries(files, List.copyOf(listed.values()), null);
     }
     return removed;
   }
 
   @Override
   public Rewrite newRewrite() {
-    return new PaimonRewrite(source.forCommit(), requireNonNull(snapshot), this);
+    return unlessExpired(
+        () -> new PaimonRewrite(source.forCommit(), requireNonNull(snapshot), this));
   }
 }

@@ -6,6 +6,7 @@ import dev.lakeplan.batch.Workers;
 import dev.lakeplan.manifestsort.spi.Manifest;
 import dev.lakeplan.manifestsort.spi.Rewrite;
 import dev.lakeplan.manifestsort.spi.RewriteConflictException;
+import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
@@ -13,6 +14,7 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.UUID;
 import java.util.stream.Collectors;
@@ -54,18 +56,19 @@ final class PaimonRewrite implements Rewrite {
     this.manifests = manifests;
     this.files = table.store().manifestFileFactory().create();
     this.lists = table.store().manifestListFactory().create();
-    try {
-      KnownFields.checkSnapshot(table, base);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e.getMessage(), e);
-    }
+    KnownFields.checkSnapshot(table, base);
   }
 
   @Override
   public void write(List<Manifest> section, long leastBytes, Iterator<ByteBuffer> entries) {
     List<ManifestFileMeta> inputs = section.stream().map(manifests::listed).toList();
-    Workers.forEach(inputs, HEADER_READERS, () -> input -> KnownFields.checkManifest(table, input));
-    Cancellation cancellation = new Cancellation(FileEntry.readDeletedEntries(files, inputs, null));
+    Cancellation cancellation =
+        manifests.unlessExpired(
+            () -> {
+              Workers.forEach(
+                  inputs, HEADER_READERS, () -> input -> KnownFields.checkManifest(table, input));
+              return new Cancellation(FileEntry.readDeletedEntries(files, inputs, null));
+            });
     ManifestEntrySerializer serializer = new ManifestEntrySerializer();
     sorted.addAll(
         writeManifests(
@@ -87,7 +90,7 @@ final class PaimonRewrite implements Rewrite {
         out -> {
           for (ManifestFileMeta input : inputs) {
             KnownFields.checkManifest(table, input);
-            out.write(files.read(input.fileName(), input.fileSize()));
+            out.write(manifests.read(input));
           }
         });
   }
@@ -124,9 +127,12 @@ final class PaimonRewrite implements Rewrite {
         if (latest == null) {
           throw new RewriteConflictException("The table was dropped", null);
         }
-        List<ManifestFileMeta> list = rebase.onto(latest);
+        if (!Objects.equals(latest.writerVersion(), base.writerVersion())) {
+          KnownFields.checkSnapshot(table, latest);
+        }
+        List<ManifestFileMeta> list = manifests.unlessExpired(() -> rebase.onto(latest));
         Snapshot next = after(latest, writeList(list), noDelta);
-        if (tryCommit(commit, latest, next, list)) {
+        if (isStillThere(latest) && tryCommit(commit, latest, next, list)) {
           return next.id();
         }
       }
@@ -134,6 +140,19 @@ final class PaimonRewrite implements Rewrite {
           "Other writers won the race for the next snapshot " + MAX_ROUNDS + " times", null);
     } finally {
       closeQuietly(commit);
+    }
+  }
+
+  /**
+   * After a rollback, or once its successor has expired, the next id is free but is not ours to
+   * take.
+   */
+  private boolean isStillThere(Snapshot snapshot) {
+    try {
+      return table.catalogEnvironment().supportsVersionManagement()
+          || table.snapshotManager().tryGetSnapshot(snapshot.id()).equals(snapshot);
+    } catch (FileNotFoundException e) {
+      return false;
     }
   }
 

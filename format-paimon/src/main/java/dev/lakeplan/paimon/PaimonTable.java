@@ -1,21 +1,21 @@
 package dev.lakeplan.paimon;
 
-import dev.lakeplan.compaction.spi.CompactableTable;
-
-import dev.lakeplan.lookahead.spi.FollowedTable;
-import dev.lakeplan.planner.Filter;
-import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.format.TableAddress;
+import dev.lakeplan.lookahead.spi.FileSummary;
+import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
+import dev.lakeplan.planner.Filter;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.apache.paimon.fs.Path;
-import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.FileSystemSchemaManager;
 import org.apache.paimon.schema.TableSchema;
 import org.apache.paimon.table.CatalogEnvironment;
@@ -26,6 +26,11 @@ import org.apache.paimon.table.FileStoreTableFactory;
 final class PaimonTable implements FormatTable {
   /** Stores whose rename fails if the target exists, which is all that Paimon's writers rely on. */
   private static final Set<String> FILE_SYSTEMS = Set.of("file", "hdfs");
+
+  /** If one of these is saved, Paimon takes an old snapshot's schema for the table's. */
+  private static final Pattern TIME_TRAVEL =
+      Pattern.compile(
+          "scan\\.(mode|snapshot-id|tag-name|version|watermark|timestamp.*|.*creation-time-millis)|incremental-.*|log\\.scan.*");
 
   private final TableAddress address;
   private final BridgedFileIO io;
@@ -73,9 +78,15 @@ final class PaimonTable implements FormatTable {
           "%s has a schema of version %d, and the newest supported is %d"
               .formatted(name(), schema.version(), TableSchema.CURRENT_VERSION));
     }
-    // The saved path is stale in a table that was copied or moved.
     return FileStoreTableFactory.create(
-        io, path, schema, Options.fromMap(Map.of("path", path.toString())), catalog.environment());
+        io, path, schema.copy(optionsOf(schema)), catalog.environment());
+  }
+
+  /** A copy of a schema's options, without those that point into the past. */
+  static Map<String, String> optionsOf(TableSchema schema) {
+    Map<String, String> options = new HashMap<>(schema.options());
+    options.keySet().removeIf(TIME_TRAVEL.asMatchPredicate());
+    return options;
   }
 
   /**

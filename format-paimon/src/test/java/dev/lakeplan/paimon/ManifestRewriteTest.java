@@ -9,10 +9,12 @@ import dev.lakeplan.batch.Progress;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.PassReport;
 import dev.lakeplan.manifestsort.PassRequest;
+import dev.lakeplan.manifestsort.spi.ManifestSnapshot;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -238,6 +240,40 @@ class ManifestRewriteTest {
     assertThatThrownBy(() -> run(paimon, PassRequest.ordinary()))
         .hasMessageContaining("the field novelty");
     assertThat(paimon.folder.resolve("snapshot/snapshot-3")).doesNotExist();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void refusesAListOrManifestThatWasCutShort(boolean cutsList) throws Exception {
+    PaimonFixture paimon = filled(PaimonFixture.append(folder, "file.format=avro"), 3);
+    String name =
+        cutsList
+            ? paimon.table().snapshotManager().latestSnapshot().baseManifestList()
+            : ListedFiles.manifests(paimon.table()).get(0).fileName();
+    Path file = paimon.folder.resolve("manifest/" + name);
+    byte[] bytes = Files.readAllBytes(file);
+    Files.write(file, Arrays.copyOf(bytes, bytes.length - 20));
+
+    assertThatThrownBy(() -> run(paimon, PassRequest.ordinary())).hasMessageContaining(name);
+    assertThat(paimon.folder.resolve("snapshot/snapshot-4")).doesNotExist();
+  }
+
+  @Test
+  void startsAgainWhenItsInputsHaveExpired() throws Exception {
+    PaimonFixture paimon = filled(PaimonFixture.append(folder, "file.format=avro"), 3);
+    AtomicInteger reads = new AtomicInteger();
+    ManifestTable expiring =
+        () -> {
+          ManifestSnapshot read = paimon.open().manifests().latest();
+          if (reads.getAndIncrement() == 0) {
+            assertThatCode(() -> ListedFiles.mergeAndExpire(paimon.table()))
+                .doesNotThrowAnyException();
+          }
+          return read;
+        };
+
+    assertThat(COMPACTOR.run(expiring, PARTITION_FIRST).snapshotId()).hasValue(5);
+    assertThat(paimon.rows()).hasSize(18);
   }
 
   @Test
