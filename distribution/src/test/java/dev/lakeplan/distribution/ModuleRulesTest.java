@@ -74,7 +74,8 @@ class ModuleRulesTest {
         .resideInAnyPackage(PLANNER_API, FILTER_READING)
         .should()
         .onlyDependOnClassesThat()
-        .resideInAnyPackage(PLANNER_API, FILTER_READING, "org.apache.iceberg..", "java..", "org.jspecify..")
+        .resideInAnyPackage(
+            PLANNER_API, FILTER_READING, "org.apache.iceberg..", "java..", "org.jspecify..")
         .check(MAIN);
   }
 

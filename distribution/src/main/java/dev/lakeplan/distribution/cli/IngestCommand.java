@@ -1,8 +1,11 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.assembly.TableFormats;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.TableFormat;
 import dev.lakeplan.ingest.IngestReport;
 import dev.lakeplan.ingest.IngestRequest;
 import dev.lakeplan.ingest.Ingestor;
@@ -11,9 +14,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import dev.lakeplan.batch.InvalidOptionsException;
-import dev.lakeplan.format.TableFormat;
-import dev.lakeplan.distribution.assembly.TableFormats;
 import java.util.concurrent.Callable;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -122,13 +122,16 @@ final class IngestCommand implements Callable<Integer> {
             "ingest loads only Iceberg tables, and %s is a %s table"
                 .formatted(table.name, other.get().name()));
       }
-      return run(withOptions(IngestRequest.into(table.loadFrom(assembly, dryRun), inputs())), assembly);
+      return run(
+          withOptions(IngestRequest.into(table.loadFrom(assembly, dryRun), inputs())), assembly);
     }
   }
 
   private IngestReport run(IngestRequest request, Assembly assembly) {
     try (ProgressLine progress = session.progress()) {
-      return assembly.get(Ingestor.class).run(request, runners.runner(session, assembly, table), progress);
+      return assembly
+          .get(Ingestor.class)
+          .run(request, runners.runner(session, assembly, table), progress);
     }
   }
 

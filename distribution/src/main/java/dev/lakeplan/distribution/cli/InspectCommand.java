@@ -1,11 +1,11 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.distribution.assembly.Assembly;
-import dev.lakeplan.distribution.rest.ReportJson;
-import dev.lakeplan.distribution.rest.TableInspection;
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lakeplan.batch.Progress;
+import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.distribution.rest.TableInspection;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.manifestsort.Inspection;
@@ -14,16 +14,16 @@ import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
+import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.Callable;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import java.io.IOException;
-import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
 import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "inspect",
@@ -77,7 +77,8 @@ final class InspectCommand implements Callable<Integer> {
     Optional<PruningReport> explain =
         filter.flatMap(
             rows -> table.plan(new SplitRequest(rows, Optional.empty(), true, true)).explain());
-    Inspection manifests = assembly.get(ManifestCompactor.class).inspect(table.manifests(), progress);
+    Inspection manifests =
+        assembly.get(ManifestCompactor.class).inspect(table.manifests(), progress);
     return new Report(new TableInspection(manifests, List.of()), explain);
   }
 

@@ -1,15 +1,14 @@
 package dev.lakeplan.distribution.cli;
 
-import java.io.BufferedWriter;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.format.SplitPlan;
+import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.Writer;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.lakeplan.format.SplitPlan;
 import org.apache.iceberg.util.LocationUtil;
 
 /** Writes a plan of splits for people, as {@link PlanText} does one of single files. */

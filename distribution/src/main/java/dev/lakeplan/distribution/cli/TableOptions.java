@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.cli;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.assembly.TableFormats;
+import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.rest.Names;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
@@ -13,13 +14,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
 import java.util.Set;
-import dev.lakeplan.distribution.config.Settings;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
@@ -34,7 +34,8 @@ final class TableOptions {
   @Parameters(
       index = "0",
       paramLabel = "TABLE",
-      description = "A name such as demo.orders, or a location such as ./orders or s3://lake/orders.")
+      description =
+          "A name such as demo.orders, or a location such as ./orders or s3://lake/orders.")
   String name = "";
 
   @Option(names = "--json", description = "Print JSON.")

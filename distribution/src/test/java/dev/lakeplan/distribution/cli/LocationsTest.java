@@ -1,18 +1,17 @@
 package dev.lakeplan.distribution.cli;
 
-import org.junit.jupiter.api.BeforeEach;
-import java.io.IOException;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.stream.Stream;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.hadoop.HadoopTables;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -42,7 +41,8 @@ class LocationsTest {
 
     assertThat(run("ingest", location, rows).text()).contains("Loaded 2 rows", location);
     run("ingest", location, rows).text();
-    assertThat(run("compact-manifests", location, "--order", "column:id").text()).contains("Sorted");
+    assertThat(run("compact-manifests", location, "--order", "column:id").text())
+        .contains("Sorted");
     assertThat(run("compact", location).text()).contains("Compacted 2 files");
 
     Table table = new HadoopTables().load(location);

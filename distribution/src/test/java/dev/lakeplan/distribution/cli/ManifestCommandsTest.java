@@ -58,9 +58,15 @@ class ManifestCommandsTest {
         .startsWith(Run.in(folder, "inspect", "demo.orders").text())
         .contains("A scan where " + filter)
         .containsPattern("total +5 +27 ");
-    assertThat(Run.in(folder, "inspect", "demo.orders", "--where", filter, "--json").json().get("explain"))
+    assertThat(
+            Run.in(folder, "inspect", "demo.orders", "--where", filter, "--json")
+                .json()
+                .get("explain"))
         .isNotNull()
-        .isEqualTo(Run.in(folder, "plan", "demo.orders", "--where", filter, "--explain", "--json").json().get("explain"));
+        .isEqualTo(
+            Run.in(folder, "plan", "demo.orders", "--where", filter, "--explain", "--json")
+                .json()
+                .get("explain"));
     Run.in(folder, "inspect", "demo.orders", "--where", "amont > 1").assertFailure(2, "'amount'");
   }
 
