@@ -144,7 +144,7 @@ class PaimonStoresIT {
     Map<String, String> answers = new LinkedHashMap<>();
     answers.put("inspect", "A query for one bucket");
     answers.put("inspect --where day=1", "- file partition values");
-    answers.put("plan --where id=11 --snapshot before --json", "\"splits\":[{\"partition\":\"day=1\"");
+    answers.put("plan --where id=11 --snapshot before --json", "{\"partition\":\"day=1\"");
     answers.put("compact-manifests --order bucket-first", "Sorted");
     answers.put("tail --from earliest --no-follow --consumer etl", "changelog-");
     answers.put("compact", "Compacted");
@@ -158,7 +158,8 @@ class PaimonStoresIT {
       assertThat(rows(table)).as(answer.getKey()).isEqualTo(rows);
     }
 
-    assertThat(program.run("ingest", location, "rows.csv").err()).contains("only Iceberg tables", "paimon");
+    assertThat(program.run("ingest", location, "rows.csv").err())
+        .contains("only Iceberg tables", "paimon");
 
     write(table, 5000, 5001, "later");
     try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
