@@ -129,7 +129,7 @@ final class PaimonLayout implements TableLayout {
       Object most = getters.get(field.id()).getFieldOrNull(file.partitionStats().maxValues());
       // Paimon keeps no bounds for some types, and a NaN spoils those of floating-point numbers.
       boolean known =
-          least == null || most == null
+          (least == null || most == null)
               ? (nulls == file.numAddedFiles() + file.numDeletedFiles())
               : !isFloating(least);
       if (known) {
