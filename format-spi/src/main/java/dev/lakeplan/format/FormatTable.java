@@ -1,10 +1,10 @@
 package dev.lakeplan.format;
 
 import dev.lakeplan.compaction.spi.CompactableTable;
-import dev.lakeplan.manifestsort.spi.ManifestTable;
-
 import dev.lakeplan.lookahead.spi.FollowedTable;
+import dev.lakeplan.manifestsort.spi.ManifestTable;
 import dev.lakeplan.planner.Filter;
+
 /** A table, as each feature's port. They all read the table anew, and serve until it is closed. */
 public interface FormatTable extends AutoCloseable {
   /** Its name in messages. */
@@ -12,6 +12,7 @@ public interface FormatTable extends AutoCloseable {
 
   /** Its data files, to be compacted. */
   CompactableTable dataFiles();
+
   /** Its manifests, to inspect or to sort. */
   ManifestTable manifests();
 

@@ -1,18 +1,17 @@
 package dev.lakeplan.storage;
 
-import java.util.Map;
-import dev.lakeplan.fileio.s3.S3Store;
-import org.junit.jupiter.api.Test;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakeplan.fileio.s3.S3Store;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class HadoopLayoutOnS3IT {
@@ -29,7 +28,8 @@ class HadoopLayoutOnS3IT {
       Files.writeString(
           metadata.resolve("v1.metadata.json"),
           TableMetadataParser.toJson(
-              TableMetadata.newTableMetadata(schema, PartitionSpec.unpartitioned(), LOCATION, Map.of())));
+              TableMetadata.newTableMetadata(
+                  schema, PartitionSpec.unpartitioned(), LOCATION, Map.of())));
       String rows = Files.writeString(folder.resolve("rows.csv"), "id\n1\n2\n").toString();
       Program program = Program.configured(folder, S3Store.settings(store.uri()), Map.of());
 
@@ -40,8 +40,12 @@ class HadoopLayoutOnS3IT {
       assertThat(metadata.resolve("v2.metadata.json")).doesNotExist();
 
       assertSays("Loaded 2 rows", program.run("ingest", LOCATION, rows, "--single-writer"));
-      assertSays("Loaded 2 rows", program.run("ingest", LOCATION, rows, "--single-writer", "--runner", "flink"));
-      assertSays("Compacted 2 files", program.run("compact", LOCATION, "--single-writer", "--runner", "flink"));
+      assertSays(
+          "Loaded 2 rows",
+          program.run("ingest", LOCATION, rows, "--single-writer", "--runner", "flink"));
+      assertSays(
+          "Compacted 2 files",
+          program.run("compact", LOCATION, "--single-writer", "--runner", "flink"));
       assertSays("1 file, 4 rows", program.run("plan", LOCATION));
       assertThat(metadata.resolve("version-hint.text")).hasContent("4");
     }

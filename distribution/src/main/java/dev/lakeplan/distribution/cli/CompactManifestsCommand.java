@@ -1,7 +1,5 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.lookahead.spi.Commit;
-
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.rest.PassArguments;

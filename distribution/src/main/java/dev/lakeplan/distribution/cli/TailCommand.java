@@ -1,10 +1,10 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.lookahead.NamedConsumer;
 import dev.lakeplan.lookahead.SnapshotStream;
@@ -95,8 +95,9 @@ final class TailCommand implements Callable<Integer> {
     try (Assembly assembly = session.open(table);
         FormatTable other = table.inOtherFormat(assembly).orElse(null)) {
       FollowedTable<?> log =
-          other != null ? other.follow(branch, filter) :
-          assembly.get(IcebergLogs.class).of(table.latestFrom(assembly), branch, filter);
+          other != null
+              ? other.follow(branch, filter)
+              : assembly.get(IcebergLogs.class).of(table.latestFrom(assembly), branch, filter);
       follow(log, consumer == null ? options : options.withConsumer(named(consumer, assembly)));
     } catch (FollowException e) {
       if (consumer != null

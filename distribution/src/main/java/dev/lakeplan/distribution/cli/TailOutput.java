@@ -1,6 +1,5 @@
 package dev.lakeplan.distribution.cli;
 
-import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
@@ -11,6 +10,7 @@ import dev.lakeplan.lookahead.StreamEvent;
 import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowedTable;
+import dev.lakeplan.lookahead.spi.HistoryChangedException;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -52,7 +52,8 @@ record TailOutput<F>(Session session, FollowedTable<F> table, boolean json)
           ? new IllegalStateException(e.getMessage(), e)
           : e;
     } catch (HistoryChangedException e) {
-      throw new IllegalStateException("The table was rolled back or dropped while a plan was printed", e);
+      throw new IllegalStateException(
+          "The table was rolled back or dropped while a plan was printed", e);
     }
   }
 
