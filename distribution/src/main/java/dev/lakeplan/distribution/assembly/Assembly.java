@@ -7,8 +7,12 @@ import com.google.inject.matcher.Matchers;
 import com.google.inject.spi.ProvisionListener;
 import dev.lakeplan.compaction.iceberg.CompactionModule;
 import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.console.ConsoleModule;
+import dev.lakeplan.distribution.monitoring.MonitoringModule;
 import dev.lakeplan.distribution.plugin.Plugins;
+import dev.lakeplan.distribution.rest.CatalogModule;
 import dev.lakeplan.distribution.rest.RestModule;
+import dev.lakeplan.distribution.upstream.UpstreamModule;
 import dev.lakeplan.iceberg.WarehouseModule;
 import dev.lakeplan.ingest.IngestModule;
 import dev.lakeplan.lookahead.iceberg.LookaheadModule;
@@ -42,6 +46,10 @@ public final class Assembly implements Closeable {
             new IngestModule(),
             new JobsModule(),
             new RestModule(),
+            settings.frontsUpstream() ? new UpstreamModule() : new CatalogModule(),
+            new MonitoringModule(),
+            new ConsoleModule(),
+            new ServerModule(),
             binder -> binder.bindListener(Matchers.any(), new Tracker()));
   }
 

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.assembly;
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.distribution.config.Operations;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.config.Settings;
@@ -23,6 +24,7 @@ final class SettingsModule extends AbstractModule {
     bind(Settings.class).toInstance(settings);
     bind(WarehouseConfig.class).toInstance(settings.warehouse());
     bind(ServerConfig.class).toInstance(settings.server());
+    bind(Operations.class).toInstance(settings.operations());
     bind(Workspace.class).toInstance(settings.workspace());
     bind(Secrets.class).toInstance(settings.secrets());
   }

@@ -10,6 +10,8 @@ import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
 import java.net.InetAddress;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
@@ -69,6 +71,20 @@ final class ServeCommand implements Callable<Integer> {
       description = "How many more may wait; the rest get 503. Default: 512")
   private @Nullable String maxQueuedRequests;
 
+  @Option(
+      names = "--log-format",
+      paramLabel = "text|json",
+      description = "How logs are written. Default: text")
+  private @Nullable String logFormat;
+
+  @Option(
+      names = "--keep-indexed",
+      paramLabel = "TABLE",
+      split = ",",
+      description = "Index this table after each commit; db.* means all in db. Repeatable.")
+  @SuppressWarnings("FieldCanBeFinal") // picocli replaces it.
+  private List<String> keepIndexed = new ArrayList<>();
+
   @Mixin private final WarehouseOptions options = new WarehouseOptions();
 
   ServeCommand(Session session) {
@@ -82,6 +98,8 @@ final class ServeCommand implements Callable<Integer> {
             options,
             new Flags()
                 .add(Key.HOST, host)
+                .add(Key.LOG_FORMAT, logFormat)
+                .addAll(Key.KEEP_INDEXED, keepIndexed)
                 .add(Key.PORT, port)
                 .add(Key.ALWAYS_SEND_STATS, alwaysSendStats)
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)

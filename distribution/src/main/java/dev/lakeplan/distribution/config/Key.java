@@ -16,11 +16,20 @@ public enum Key {
   ALWAYS_SEND_STATS,
   SCAN_PLANNING_MODE,
   MAX_ACTIVE_REQUESTS,
-  MAX_QUEUED_REQUESTS;
+  MAX_QUEUED_REQUESTS,
+  UPSTREAM_TIMEOUT,
+  LOG_FORMAT,
+  KEEP_INDEXED,
+  KEEP_INDEXED_INTERVAL;
 
   /** The name in a properties file. */
   public String property() {
     return name().toLowerCase(Locale.ROOT).replace('_', '-');
+  }
+
+  /** Whether its value is a list, separated by commas. */
+  boolean isList() {
+    return this == ALLOWED_LOCATIONS || this == KEEP_INDEXED;
   }
 
   /** The name on the command line. */

@@ -123,7 +123,7 @@ final class RawSettings {
           Stream.concat(keys.keySet().stream(), ofPlugins.keySet().stream()).toList();
       String hint = Spelling.nearest(name, known).map(". Did you mean %s?"::formatted).orElse("");
       mistakes.add(origin + ": unknown setting" + hint);
-    } else if (key == Key.ALLOWED_LOCATIONS) {
+    } else if (key.isList()) {
       List<String> items =
           Arrays.stream(text.split(",")).map(String::strip).filter(s -> !s.isEmpty()).toList();
       values.put(key, new Value(items, origin));

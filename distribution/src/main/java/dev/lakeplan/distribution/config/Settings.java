@@ -21,6 +21,7 @@ public record Settings(
     WarehouseConfig warehouse,
     PlannerConfig planner,
     ServerConfig server,
+    Operations operations,
     Workspace workspace,
     boolean singleWriter) {
   /**
@@ -99,10 +100,16 @@ public record Settings(
             warehouse,
             planner(raw, defaultIndex(warehouse, environment)),
             server(raw),
+            Operations.parse(raw),
             workspace(raw),
             raw.one(Key.SINGLE_WRITER, Parsers::bool).orElse(false));
     raw.reportMistakes(StorageMistakes.in(warehouse, storage));
     return settings;
+  }
+
+  /** Whether the catalog is another REST catalog, to which the server forwards its callers. */
+  public boolean frontsUpstream() {
+    return "rest".equalsIgnoreCase(warehouse.catalogProperties().get("type"));
   }
 
   /** The values among these settings that must not be shown. */
@@ -126,6 +133,7 @@ public record Settings(
             warehouse,
             planner.withCacheDirectory(userIndex(environment)),
             server,
+            operations,
             workspace,
             singleWriter)
         : this;
@@ -139,6 +147,7 @@ public record Settings(
         new WarehouseConfig(warehouse.location(), warehouse.allowedLocations(), properties),
         planner,
         server,
+        operations,
         workspace,
         singleWriter);
   }

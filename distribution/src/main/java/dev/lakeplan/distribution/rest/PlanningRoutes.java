@@ -6,7 +6,7 @@ import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
 import dev.lakeplan.distribution.server.Route;
-import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
@@ -16,18 +16,27 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.rest.Endpoint;
 
 /** The four routes of scan planning. Each looks the table up, so none misses a finished commit. */
-final class PlanningRoutes {
-  private final Warehouse warehouse;
+public final class PlanningRoutes implements RouteGroup {
+  /** What a catalog that has these routes adds to its config. */
+  public static final List<Endpoint> ENDPOINTS =
+      List.of(
+          Endpoint.V1_FETCH_TABLE_SCAN_PLAN_TASKS,
+          Endpoint.V1_SUBMIT_TABLE_SCAN_PLAN,
+          Endpoint.V1_FETCH_TABLE_SCAN_PLAN,
+          Endpoint.V1_CANCEL_TABLE_SCAN_PLAN);
+
+  private final TableSource tables;
   private final ScanPlanner planner;
   private final boolean alwaysSendStats;
 
-  PlanningRoutes(Warehouse warehouse, ScanPlanner planner, ServerConfig config) {
-    this.warehouse = warehouse;
+  PlanningRoutes(TableSource tables, ScanPlanner planner, ServerConfig config) {
+    this.tables = tables;
     this.planner = planner;
     this.alwaysSendStats = config.alwaysSendStats();
   }
 
-  List<Route> routes() {
+  @Override
+  public List<Route> routes() {
     return List.of(
         Route.of(Endpoint.V1_FETCH_TABLE_SCAN_PLAN_TASKS, READ, this::fetch),
         Route.of(Endpoint.V1_SUBMIT_TABLE_SCAN_PLAN, READ, this::plan),
@@ -37,7 +46,7 @@ final class PlanningRoutes {
 
   private Reply plan(Call call) {
     byte[] body = call.body();
-    Table table = table(call);
+    Table table = tables.current(call);
     ScanRequest.Builder scan = RestRequests.scan(body, table, call.client());
     if (alwaysSendStats && scan.build().statsFields().isEmpty()) {
       scan.allStats(true);
@@ -47,21 +56,17 @@ final class PlanningRoutes {
 
   private Reply fetch(Call call) {
     PlanTask task = RestRequests.planTask(call.body());
-    return new Reply.Json(planner.fetch(table(call), task, call.client())::writeJson);
+    return new Reply.Json(planner.fetch(tables.current(call), task, call.client())::writeJson);
   }
 
   private Reply replay(Call call) {
     return new Reply.Json(
-        planner.replay(table(call), call.variable("plan-id"), call.client())::writeJson);
+        planner.replay(tables.current(call), call.variable("plan-id"), call.client())::writeJson);
   }
 
   /** A plan holds nothing on the server, so there is nothing to release. */
   private Reply cancel(Call call) {
-    RestRequests.checkPlanId(table(call), call.variable("plan-id"));
+    RestRequests.checkPlanId(tables.current(call), call.variable("plan-id"));
     return Reply.NO_CONTENT;
-  }
-
-  private Table table(Call call) {
-    return warehouse.current(Names.table(call));
   }
 }

@@ -5,7 +5,7 @@ import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
 import dev.lakeplan.distribution.server.Route;
-import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.lookahead.SnapshotStream;
 import dev.lakeplan.lookahead.Start;
 import dev.lakeplan.lookahead.StreamEvent;
@@ -20,7 +20,6 @@ import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expressions;
@@ -28,7 +27,7 @@ import org.apache.iceberg.expressions.Expressions;
 /**
  * Follows a table by long polls. The client keeps the cursor, so any replica can answer the next.
  */
-final class TailRoutes {
+final class TailRoutes implements RouteGroup {
   /** Shorter than the time that a server gives requests when it stops. */
   private static final int MAX_WAIT_MILLIS = 15_000;
 
@@ -41,24 +40,27 @@ final class TailRoutes {
       List.of(
           "cursor", "from", "where", "branch", "on-change", "catch-up", "wait-ms", "max-snapshots");
 
-  private final Warehouse warehouse;
+  private final TableSource tables;
   private final IcebergLogs logs;
 
-  TailRoutes(Warehouse warehouse, IcebergLogs logs) {
-    this.warehouse = warehouse;
+  TailRoutes(TableSource tables, IcebergLogs logs) {
+    this.tables = tables;
     this.logs = logs;
   }
 
-  List<Route> routes() {
-    return List.of(new Route("GET", ManifestRoutes.TABLE + "/tail", Access.READ, this::poll, true));
+  @Override
+  public List<Route> routes() {
+    return List.of(
+        new Route("GET", ManifestRoutes.TABLE + "/tail", Access.READ, this::poll)
+            .with(Route.Trait.WAITS));
   }
 
   private Reply poll(Call call) {
     call.checkQueryNames(PARAMETERS);
-    TableIdentifier name = Names.table(call);
+
     FollowedTable<FileScanTask> table =
         logs.of(
-            () -> warehouse.current(name),
+            () -> tables.current(call),
             call.query("branch").orElse(SnapshotRef.MAIN_BRANCH),
             call.query("where").map(Filter::parse).orElse(Filter.of(Expressions.alwaysTrue())));
     int most = number(call, "max-snapshots", 1, MAX_EVENTS);
@@ -90,7 +92,7 @@ final class TailRoutes {
       throw call.query("cursor").isEmpty()
           ? e
           : new FollowException(
-              FollowException.Reason.DROPPED, name + " was dropped or renamed", e);
+              FollowException.Reason.DROPPED, Names.table(call) + " was dropped or renamed", e);
     }
   }
 

@@ -33,19 +33,17 @@ final class Admission extends QoSHandler {
    * Limits long polls apart from other requests. A busy server is still alive, so open routes pass.
    */
   static Handler before(Handler next, LoadLimits limits, RouteTable routes) {
-    Predicate<Request> waits = byRoute(routes, Route::waits);
+    Predicate<Request> waits = byRoute(routes, route -> route.has(Route.Trait.WAITS));
     Handler polls = new Admission(next, MAX_LONG_POLLS, 0, waits.negate());
     return new Admission(
         polls,
         limits.maxActiveRequests(),
         limits.maxQueuedRequests(),
-        byRoute(routes, route -> route.waits() || route.access() == Access.OPEN));
+        byRoute(routes, route -> route.has(Route.Trait.WAITS) || route.access() == Access.OPEN));
   }
 
   private static Predicate<Request> byRoute(RouteTable routes, Predicate<Route> test) {
-    RouteTable matching = new RouteTable(routes.routes().stream().filter(test).toList());
-    return request ->
-        matching.find(request.getMethod(), request.getHttpURI().getPath()).isPresent();
+    return request -> routes.routeOf(request).filter(test).isPresent();
   }
 
   /** Most clients send their whole body before they read. Cut off, they never see the refusal. */

@@ -10,12 +10,16 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URLDecoder;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Collectors;
 import org.apache.iceberg.exceptions.BadRequestException;
+import org.eclipse.jetty.http.HttpField;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Request;
+import org.jspecify.annotations.Nullable;
 
 /** A request, as a route sees it. */
 public final class Call implements AutoCloseable {
@@ -33,6 +37,8 @@ public final class Call implements AutoCloseable {
   private final Request request;
   private final MemoryBudget bodyMemory;
   private MemoryBudget.Lease lease = MemoryBudget.Lease.NONE;
+  private byte @Nullable [] body;
+  private final List<Runnable> afterReply = new ArrayList<>();
   private final Caller caller;
   private final Map<String, String> rawVariables;
 
@@ -55,6 +61,35 @@ public final class Call implements AutoCloseable {
     return URLDecoder.decode(caller.java() ? raw : raw.replace("+", "%2B"), UTF_8);
   }
 
+  /** The request's path and query, still encoded. */
+  public String rawTarget() {
+    return request.getHttpURI().getPathQuery();
+  }
+
+  /** What stands for {@code {name}} in the route's path, still encoded. */
+  public Optional<String> rawVariable(String name) {
+    return Optional.ofNullable(rawVariables.get(name));
+  }
+
+  /** The request's headers, by their names in lower case. */
+  public Map<String, List<String>> headers() {
+    return request.getHeaders().stream()
+        .collect(
+            Collectors.groupingBy(
+                HttpField::getLowerCaseName,
+                Collectors.mapping(HttpField::getValue, Collectors.toList())));
+  }
+
+  /** What the logs and the reply's {@code X-Request-Id} call this request. */
+  public String id() {
+    return request.getId();
+  }
+
+  /** Runs an action once the reply is sent, or has failed. */
+  public void afterReply(Runnable action) {
+    afterReply.add(action);
+  }
+
   /** A decoded query parameter. */
   public Optional<String> query(String name) {
     return Optional.ofNullable(Request.extractQueryParameters(request).getValue(name));
@@ -69,8 +104,15 @@ public final class Call implements AutoCloseable {
     }
   }
 
-  /** Reads the body. It can be read once. */
+  /** The body, which is read when it is first asked for. */
   public byte[] body() {
+    if (body == null) {
+      body = read();
+    }
+    return body;
+  }
+
+  private byte[] read() {
     long declared = request.getLength();
     if (declared > MAX_BODY_BYTES) {
       throw tooLarge();
@@ -86,13 +128,13 @@ public final class Call implements AutoCloseable {
               .borrow(
                   (declared < 0 ? MAX_BODY_BYTES : declared) * BODY_EXPANSION, Admission.PATIENCE)
               .orElseThrow(() -> new HttpStatusException(503, Admission.BUSY));
-      byte[] body =
+      byte[] whole =
           new SequenceInputStream(new ByteArrayInputStream(start), in)
               .readNBytes(MAX_BODY_BYTES + 1);
-      if (body.length > MAX_BODY_BYTES) {
+      if (whole.length > MAX_BODY_BYTES) {
         throw tooLarge();
       }
-      return body;
+      return whole;
     } catch (IOException e) {
       throw new BadRequestException(e, "Cannot read the request body: %s", e.getMessage());
     }
@@ -102,6 +144,7 @@ public final class Call implements AutoCloseable {
   @Override
   public void close() {
     lease.close();
+    afterReply.forEach(Runnable::run);
   }
 
   private static HttpStatusException tooLarge() {

@@ -54,8 +54,13 @@ final class Dispatcher extends Handler.Abstract {
     Caller caller = Caller.of(request.getHeaders());
     caller.check(match.route().access());
     try (Call call = new Call(request, caller, match.rawVariables(), bodyMemory)) {
-      if (match.route().action().apply(call) instanceof Reply.Json json) {
+      Reply reply = match.route().action().apply(call);
+      if (reply instanceof Reply.Json json) {
         send(json.body(), request, response, callback);
+      } else if (reply instanceof Reply.Whole whole) {
+        response.setStatus(whole.status());
+        whole.headers().forEach(response.getHeaders()::put);
+        response.write(true, whole.body().duplicate(), callback);
       } else {
         response.setStatus(204);
         callback.succeeded();

@@ -59,7 +59,7 @@ record ErrorModel(int code, String type, String message) {
   static ErrorModel of(Throwable failure) {
     String message = Failures.describe(failure);
     if (failure instanceof HttpStatusException refusal) {
-      return of(refusal.status(), message);
+      return refusal.error();
     }
     if (failure instanceof HttpException refusal) {
       return of(refusal.getCode(), message);

@@ -8,7 +8,9 @@ import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.UnresolvedAddressException;
 import java.time.Duration;
+import java.util.Collection;
 import java.util.Objects;
+import java.util.Optional;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.UriCompliance;
 import org.eclipse.jetty.server.HttpConfiguration;
@@ -47,6 +49,7 @@ public final class HttpServer implements Closeable {
           UriCompliance.Violation.AMBIGUOUS_PATH_ENCODING,
           UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS);
 
+  private final RouteTable routes;
   private final Server jetty;
   private final ServerConnector connector;
 
@@ -60,6 +63,7 @@ public final class HttpServer implements Closeable {
         new QueuedThreadPool(
             config.load().maxActiveRequests() + Admission.MAX_LONG_POLLS + SPARE_THREADS);
     threads.setName("http");
+    this.routes = routes;
     jetty = new Server(threads);
     jetty.setHandler(
         new GracefulHandler(
@@ -99,6 +103,16 @@ public final class HttpServer implements Closeable {
     ErrorModel.of(code, Objects.toString(message, HttpStatus.getMessage(code)))
         .send(response, callback);
     return true;
+  }
+
+  /** Tells the listeners of each request. Call it before {@link #start}. */
+  public void report(Collection<RequestListener> listeners) {
+    jetty.setRequestLog(
+        (request, response) -> {
+          Duration time = Duration.ofNanos(System.nanoTime() - request.getBeginNanoTime());
+          Optional<Route> route = routes.routeOf(request);
+          listeners.forEach(listener -> listener.ended(route, response.getStatus(), time));
+        });
   }
 
   /** Starts to answer. */

@@ -1,20 +1,28 @@
 package dev.lakeplan.distribution.server;
 
+import com.google.common.collect.Sets;
+import java.util.Set;
 import java.util.function.Function;
 import org.apache.iceberg.rest.Endpoint;
 
 /**
  * One method on one path.
  *
- * @param path as in Iceberg's OpenAPI document, where {@code {name}} stands for one segment. The
- *     server has no {@code {prefix}}.
- * @param waits whether it is a long poll, which must not take the place of a request that has work
+ * @param path as in Iceberg's OpenAPI document, where {@code {name}} stands for one segment
  */
 public record Route(
-    String method, String path, Access access, Function<Call, Reply> action, boolean waits) {
-  /** A route that answers as soon as it can. */
+    String method, String path, Access access, Function<Call, Reply> action, Set<Trait> traits) {
+  /** How a route differs from the usual one. */
+  public enum Trait {
+    /** It is a long poll, which must not take the place of a request that has work. */
+    WAITS,
+    /** It is a fixed page that asks for a token. A caller without one gets it with status 401. */
+    ASKS_FOR_TOKEN
+  }
+
+  /** A route without traits. */
   public Route(String method, String path, Access access, Function<Call, Reply> action) {
-    this(method, path, access, action, false);
+    this(method, path, access, action, Set.of());
   }
 
   /** The route for an endpoint of Iceberg's protocol. */
@@ -22,7 +30,26 @@ public record Route(
     return new Route(endpoint.httpMethod(), endpoint.path(), access, action);
   }
 
-  /** The path as it is served. */
+  /** The same route, with one more trait. */
+  public Route with(Trait trait) {
+    return new Route(method, path, access, action, Set.copyOf(Sets.union(traits, Set.of(trait))));
+  }
+
+  /** The same route, with another action. */
+  public Route doing(Function<Call, Reply> other) {
+    return new Route(method, path, access, other, traits);
+  }
+
+  /** Whether it is this endpoint of Iceberg's protocol. */
+  public boolean serves(Endpoint endpoint) {
+    return method.equals(endpoint.httpMethod()) && path.equals(endpoint.path());
+  }
+
+  boolean has(Trait trait) {
+    return traits.contains(trait);
+  }
+
+  /** The path without a prefix. */
   public String servedPath() {
     return path.replace("/{prefix}", "");
   }

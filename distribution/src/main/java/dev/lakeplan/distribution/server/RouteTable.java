@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import org.eclipse.jetty.server.Request;
 
 /** Every route of a server. */
 public final class RouteTable {
@@ -59,6 +60,10 @@ public final class RouteTable {
       }
     }
     return Optional.empty();
+  }
+
+  Optional<Route> routeOf(Request request) {
+    return find(request.getMethod(), request.getHttpURI().getPath()).map(Match::route);
   }
 
   List<String> methodsAt(String rawPath) {

@@ -48,6 +48,10 @@ public final class TestServer implements AutoCloseable {
     return assembly.get(Warehouse.class);
   }
 
+  public <T> T part(Class<T> type) {
+    return assembly.get(type);
+  }
+
   public List<Route> routes() {
     return assembly.get(RouteTable.class).routes();
   }

@@ -1,0 +1,27 @@
+package dev.lakeplan.distribution.config;
+
+import java.time.Duration;
+import java.util.List;
+
+/**
+ * How a server runs among others.
+ *
+ * @param upstreamTimeout how long the upstream catalog may take over one request
+ * @param keepIndexed the dotted names of tables to index after each commit; {@code db.*} stands for
+ *     all in a namespace
+ * @param keepIndexedInterval how often those tables are looked at
+ */
+public record Operations(
+    Duration upstreamTimeout,
+    boolean jsonLogs,
+    List<String> keepIndexed,
+    Duration keepIndexedInterval) {
+  static Operations parse(RawSettings raw) {
+    return new Operations(
+        raw.one(Key.UPSTREAM_TIMEOUT, Parsers::positiveDuration).orElse(Duration.ofSeconds(30)),
+        raw.one(Key.LOG_FORMAT, Parsers::isJson).orElse(false),
+        raw.all(Key.KEEP_INDEXED, Parsers::tablePattern),
+        raw.one(Key.KEEP_INDEXED_INTERVAL, Parsers::positiveDuration)
+            .orElse(Duration.ofSeconds(1)));
+  }
+}
