@@ -31,6 +31,14 @@ public final class IcebergFileIO implements org.apache.iceberg.io.FileIO {
     this.guard = guard;
   }
 
+  /**
+   * Bridges to the storage, which the caller closes, and refuses with a {@code ForbiddenException}
+   * every location outside the warehouse and its allowed locations.
+   */
+  public static IcebergFileIO confined(FileIO storage, WarehouseConfig config) {
+    return new IcebergFileIO(storage, new AllowedLocations(config)::check);
+  }
+
   @Override
   public InputFile newInputFile(String location) {
     return new BridgedInputFile(
