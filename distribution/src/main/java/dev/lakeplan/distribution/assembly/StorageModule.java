@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.assembly;
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
+import dev.lakeplan.distribution.monitoring.StorageMeter;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
@@ -10,13 +11,15 @@ import dev.lakeplan.fileio.RoutingFileIO;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashSet;
+import java.util.Set;
 
 /** Provides one {@link FileIO} over all the storage backends that are loaded. */
 final class StorageModule extends AbstractModule {
   @Provides
   @Singleton
   @SuppressWarnings("CloseableProvides") // The assembly closes it.
-  FileIO storage(Plugins plugins, WarehouseConfig config) {
+  FileIO storage(Plugins plugins, WarehouseConfig config, StorageMeter meter) {
     RoutingFileIO storage = new RoutingFileIO(plugins.storage(), config.catalogProperties());
     try {
       storage.prepare(config.location());
@@ -26,6 +29,14 @@ final class StorageModule extends AbstractModule {
     } catch (IOException e) {
       throw new UncheckedIOException(e.getMessage(), e);
     }
-    return storage;
+    return meter.measured(storage);
+  }
+
+  @Provides
+  @Singleton
+  StorageMeter meter(Plugins plugins) {
+    Set<String> schemes = new HashSet<>();
+    plugins.storage().forEach(provider -> schemes.addAll(provider.schemes()));
+    return new StorageMeter(schemes);
   }
 }

@@ -6,7 +6,9 @@ import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.distribution.monitoring.Logs;
 import dev.lakeplan.distribution.server.HttpServer;
+import dev.lakeplan.distribution.warm.IndexKeeper;
 import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
 import java.net.InetAddress;
@@ -105,6 +107,7 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
+    Logs.configure(settings.operations());
     CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);
     try (Assembly assembly = new Assembly(settings, session.plugins())) {
       HttpServer server = assembly.get(HttpServer.class);
@@ -112,6 +115,7 @@ final class ServeCommand implements Callable<Integer> {
         DemoTable.ensureIn(assembly.get(Warehouse.class));
       }
       server.start();
+      assembly.get(IndexKeeper.class).start();
       rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
       if (!InetAddress.getByName(settings.server().host()).isLoopbackAddress()) {
