@@ -4,8 +4,14 @@ import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import com.google.inject.multibindings.Multibinder;
+import dev.lakeplan.distribution.access.BearerGuard;
+import dev.lakeplan.distribution.access.NamespaceLimits;
+import dev.lakeplan.distribution.config.AccessConfig;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
+import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.rest.CatalogProbe;
+import dev.lakeplan.distribution.rest.Readiness;
 import dev.lakeplan.distribution.rest.ServiceRoutes;
 import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.distribution.server.RequestListener;
@@ -14,6 +20,7 @@ import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.distribution.server.RouteTable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /** Provides the {@link HttpServer}, with the routes of every {@link RouteGroup}. */
@@ -25,10 +32,22 @@ final class ServerModule extends AbstractModule {
 
   @Provides
   @Singleton
-  RouteTable routes(Set<RouteGroup> groups) {
+  Readiness readiness(CatalogProbe probe, Secrets secrets) {
+    return new Readiness(probe, secrets);
+  }
+
+  @Provides
+  @Singleton
+  RouteTable routes(Set<RouteGroup> groups, Readiness readiness, Settings settings) {
+    NamespaceLimits limits =
+        new NamespaceLimits(
+            settings.frontsUpstream()
+                ? Optional.empty()
+                : Optional.of(settings.warehouse().location()));
     List<Route> routes = new ArrayList<>();
     groups.forEach(group -> routes.addAll(group.routes()));
-    routes.addAll(new ServiceRoutes().routes());
+    routes.addAll(new ServiceRoutes(readiness).routes());
+    routes.replaceAll(limits::around);
     return new RouteTable(routes);
   }
 
@@ -36,8 +55,13 @@ final class ServerModule extends AbstractModule {
   @Singleton
   @SuppressWarnings("CloseableProvides") // The assembly closes it.
   HttpServer server(
-      ServerConfig config, RouteTable routes, Secrets secrets, Set<RequestListener> listeners) {
-    HttpServer server = new HttpServer(config, routes, secrets);
+      ServerConfig config,
+      AccessConfig access,
+      RouteTable routes,
+      Secrets secrets,
+      Set<RequestListener> listeners) {
+    HttpServer server =
+        new HttpServer(config, access.tls(), BearerGuard.of(access), routes, secrets);
     server.report(listeners);
     return server;
   }

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.assembly;
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.distribution.config.AccessConfig;
 import dev.lakeplan.distribution.config.Operations;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
@@ -25,6 +26,7 @@ final class SettingsModule extends AbstractModule {
     bind(WarehouseConfig.class).toInstance(settings.warehouse());
     bind(ServerConfig.class).toInstance(settings.server());
     bind(Operations.class).toInstance(settings.operations());
+    bind(AccessConfig.class).toInstance(settings.access());
     bind(Workspace.class).toInstance(settings.workspace());
     bind(Secrets.class).toInstance(settings.secrets());
   }

@@ -2,16 +2,19 @@ package dev.lakeplan.distribution.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.util.concurrent.Uninterruptibles;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.config.Exposure;
 import dev.lakeplan.distribution.config.Key;
+import dev.lakeplan.distribution.config.Operations;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.demo.DemoTable;
 import dev.lakeplan.distribution.monitoring.Logs;
+import dev.lakeplan.distribution.rest.Readiness;
 import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.distribution.warm.IndexKeeper;
 import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
-import java.net.InetAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -46,6 +49,11 @@ final class ServeCommand implements Callable<Integer> {
       paramLabel = "N",
       description = "The port, or 0 for any free one. Default: 8181")
   private @Nullable String port;
+
+  @Option(
+      names = "--allow-unauthenticated",
+      description = "Listen beyond loopback although no token is asked for.")
+  private boolean allowUnauthenticated;
 
   @Option(
       names = "--always-send-stats",
@@ -103,11 +111,13 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.LOG_FORMAT, logFormat)
                 .addAll(Key.KEEP_INDEXED, keepIndexed)
                 .add(Key.PORT, port)
+                .add(Key.ALLOW_UNAUTHENTICATED, allowUnauthenticated ? "true" : null)
                 .add(Key.ALWAYS_SEND_STATS, alwaysSendStats)
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
     Logs.configure(settings.operations());
+    Exposure.check(settings).forEach(LOG::warn);
     CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);
     try (Assembly assembly = new Assembly(settings, session.plugins())) {
       HttpServer server = assembly.get(HttpServer.class);
@@ -118,9 +128,6 @@ final class ServeCommand implements Callable<Integer> {
       assembly.get(IndexKeeper.class).start();
       rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
-      if (!InetAddress.getByName(settings.server().host()).isLoopbackAddress()) {
-        LOG.warn("There is no authentication: whoever can reach this port can change every table");
-      }
       Greeting greeting =
           new Greeting(server.uri(), settings.warehouse().location(), options.configFile());
       session.out().write((demo ? greeting.withTour() : greeting.plain()).getBytes(UTF_8));
@@ -131,6 +138,9 @@ final class ServeCommand implements Callable<Integer> {
   }
 
   private static void stop(Assembly assembly) {
+    assembly.get(Readiness.class).drain();
+    Uninterruptibles.sleepUninterruptibly(assembly.get(Operations.class).drainDelay());
+    assembly.get(HttpServer.class).close();
     assembly.close();
     LOG.info("Stopped");
   }

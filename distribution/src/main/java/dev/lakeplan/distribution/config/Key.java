@@ -18,13 +18,28 @@ public enum Key {
   MAX_ACTIVE_REQUESTS,
   MAX_QUEUED_REQUESTS,
   UPSTREAM_TIMEOUT,
+  DRAIN_DELAY,
   LOG_FORMAT,
   KEEP_INDEXED,
-  KEEP_INDEXED_INTERVAL;
+  KEEP_INDEXED_INTERVAL,
+  ALLOW_UNAUTHENTICATED,
+  TRUST_UPSTREAM,
+  OIDC_ISSUER,
+  OIDC_AUDIENCE,
+  OIDC_JWKS_URI,
+  OIDC_SCOPE_CLAIM,
+  OIDC_READ_SCOPE,
+  OIDC_WRITE_SCOPE,
+  OIDC_NAMESPACES_CLAIM,
+  TLS_KEYSTORE,
+  TLS_KEYSTORE_PASSWORD;
 
   /** The name in a properties file. */
   public String property() {
-    return name().toLowerCase(Locale.ROOT).replace('_', '-');
+    String dashed = name().toLowerCase(Locale.ROOT).replace('_', '-');
+    return this == TRUST_UPSTREAM
+        ? "auth." + dashed
+        : dashed.replace("oidc-", "auth.oidc.").replace("tls-", "tls.");
   }
 
   /** Whether its value is a list, separated by commas. */

@@ -7,18 +7,21 @@ import java.util.List;
  * How a server runs among others.
  *
  * @param upstreamTimeout how long the upstream catalog may take over one request
+ * @param drainDelay how long a server that is told to stop goes on, no longer ready
  * @param keepIndexed the dotted names of tables to index after each commit; {@code db.*} stands for
  *     all in a namespace
  * @param keepIndexedInterval how often those tables are looked at
  */
 public record Operations(
     Duration upstreamTimeout,
+    Duration drainDelay,
     boolean jsonLogs,
     List<String> keepIndexed,
     Duration keepIndexedInterval) {
   static Operations parse(RawSettings raw) {
     return new Operations(
         raw.one(Key.UPSTREAM_TIMEOUT, Parsers::positiveDuration).orElse(Duration.ofSeconds(30)),
+        raw.one(Key.DRAIN_DELAY, Parsers::duration).orElse(Duration.ZERO),
         raw.one(Key.LOG_FORMAT, Parsers::isJson).orElse(false),
         raw.all(Key.KEEP_INDEXED, Parsers::tablePattern),
         raw.one(Key.KEEP_INDEXED_INTERVAL, Parsers::positiveDuration)

@@ -42,6 +42,7 @@ final class RawSettings {
 
   private final Map<Key, Value> values = new EnumMap<>(Key.class);
   private final Map<String, String> catalogProperties = new HashMap<>();
+  private final TokenSettings tokens = new TokenSettings();
   private final List<String> mistakes = new ArrayList<>();
   private final Set<String> pluginSettings;
 
@@ -110,6 +111,9 @@ final class RawSettings {
   }
 
   private void add(UnaryOperator<String> naming, String name, String text, String origin) {
+    if (tokens.add(name, text)) {
+      return;
+    }
     Map<String, Key> keys = new HashMap<>();
     Arrays.stream(Key.values()).forEach(key -> keys.put(naming.apply(key.property()), key));
     Map<String, String> ofPlugins = new HashMap<>();
@@ -121,7 +125,10 @@ final class RawSettings {
     } else if (key == null) {
       List<String> known =
           Stream.concat(keys.keySet().stream(), ofPlugins.keySet().stream()).toList();
-      String hint = Spelling.nearest(name, known).map(". Did you mean %s?"::formatted).orElse("");
+      String hint =
+          TokenSettings.hint(name)
+              .or(() -> Spelling.nearest(name, known).map(". Did you mean %s?"::formatted))
+              .orElse("");
       mistakes.add(origin + ": unknown setting" + hint);
     } else if (key.isList()) {
       List<String> items =
@@ -151,6 +158,26 @@ final class RawSettings {
       }
     }
     return parsed;
+  }
+
+  boolean has(Key key) {
+    return values.containsKey(key);
+  }
+
+  /** Notes a mistake if a key is missing, and one that depends on it is set. */
+  void require(Key needed, Key... dependents) {
+    Arrays.stream(dependents)
+        .filter(key -> has(key) && !has(needed))
+        .findFirst()
+        .ifPresent(key -> mistakes.add(key.property() + " needs " + needed.property()));
+  }
+
+  void addMistake(String mistake) {
+    mistakes.add(mistake);
+  }
+
+  TokenSettings tokens() {
+    return tokens;
   }
 
   Map<String, String> catalogProperties() {

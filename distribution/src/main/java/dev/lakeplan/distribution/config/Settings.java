@@ -21,6 +21,7 @@ public record Settings(
     WarehouseConfig warehouse,
     PlannerConfig planner,
     ServerConfig server,
+    AccessConfig access,
     Operations operations,
     Workspace workspace,
     boolean singleWriter) {
@@ -100,6 +101,7 @@ public record Settings(
             warehouse,
             planner(raw, defaultIndex(warehouse, environment)),
             server(raw),
+            AccessConfig.parse(raw, isRest(warehouse)),
             Operations.parse(raw),
             workspace(raw),
             raw.one(Key.SINGLE_WRITER, Parsers::bool).orElse(false));
@@ -109,6 +111,10 @@ public record Settings(
 
   /** Whether the catalog is another REST catalog, to which the server forwards its callers. */
   public boolean frontsUpstream() {
+    return isRest(warehouse);
+  }
+
+  private static boolean isRest(WarehouseConfig warehouse) {
     return "rest".equalsIgnoreCase(warehouse.catalogProperties().get("type"));
   }
 
@@ -133,6 +139,7 @@ public record Settings(
             warehouse,
             planner.withCacheDirectory(userIndex(environment)),
             server,
+            access,
             operations,
             workspace,
             singleWriter)
@@ -147,6 +154,7 @@ public record Settings(
         new WarehouseConfig(warehouse.location(), warehouse.allowedLocations(), properties),
         planner,
         server,
+        access,
         operations,
         workspace,
         singleWriter);

@@ -24,10 +24,11 @@ import org.jspecify.annotations.Nullable;
  * Refuses a table or view that would lie outside the allowed locations. The warehouse would refuse
  * each access there anyway; this says so before a client has written anything.
  */
-final class LocationRules {
+public final class LocationRules {
   private static final Pattern ABSOLUTE = Pattern.compile("/|[a-zA-Z][a-zA-Z0-9+.-]+:/");
 
-  private static final List<String> PATH_PROPERTIES =
+  /** The properties that say where files go. */
+  public static final List<String> PATH_PROPERTIES =
       List.of(
           TableProperties.WRITE_DATA_LOCATION,
           TableProperties.WRITE_METADATA_LOCATION,

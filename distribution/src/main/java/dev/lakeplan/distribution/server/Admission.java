@@ -3,8 +3,6 @@ package dev.lakeplan.distribution.server;
 import dev.lakeplan.distribution.config.LoadLimits;
 import java.time.Duration;
 import java.util.function.Predicate;
-import org.eclipse.jetty.http.HttpHeader;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -46,14 +44,8 @@ final class Admission extends QoSHandler {
     return request -> routes.routeOf(request).filter(test).isPresent();
   }
 
-  /** Most clients send their whole body before they read. Cut off, they never see the refusal. */
   @Override
   protected void reject(Request request, Response response, Callback callback, int status) {
-    Runnable refuse = () -> Response.writeError(request, response, callback, status, BUSY);
-    if (request.getHeaders().contains(HttpHeader.EXPECT)) {
-      refuse.run();
-    } else {
-      Content.Source.consumeAll(request, Callback.from(refuse, callback::failed));
-    }
+    ErrorModel.of(status, BUSY).sendAfterBody(request, response, callback);
   }
 }

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.lakeplan.distribution.config.Grant;
 import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.io.ByteArrayInputStream;
@@ -82,7 +83,12 @@ public final class Call implements AutoCloseable {
 
   /** What the logs and the reply's {@code X-Request-Id} call this request. */
   public String id() {
-    return request.getId();
+    return RequestIds.of(request);
+  }
+
+  /** What the caller may do. */
+  public Grant grant() {
+    return Gate.grantOf(request);
   }
 
   /** Runs an action once the reply is sent, or has failed. */
@@ -93,6 +99,11 @@ public final class Call implements AutoCloseable {
   /** A decoded query parameter. */
   public Optional<String> query(String name) {
     return Optional.ofNullable(Request.extractQueryParameters(request).getValue(name));
+  }
+
+  /** Every value of a query parameter. */
+  public List<String> queryValues(String name) {
+    return Request.extractQueryParameters(request).getValuesOrEmpty(name);
   }
 
   /** Refuses a query parameter that the route does not know, since a typo would go unnoticed. */

@@ -9,6 +9,7 @@ import java.io.PrintWriter;
 import java.io.StringWriter;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.eclipse.jetty.http.HttpHeader;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
@@ -16,6 +17,7 @@ import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.slf4j.MDC;
 
 /** Serves each request by its route. This is the one place where a failure is logged. */
 final class Dispatcher extends Handler.Abstract {
@@ -36,6 +38,7 @@ final class Dispatcher extends Handler.Abstract {
     // A long plan is not an idle connection. Reads and writes that stall still time out.
     request.addIdleTimeoutListener(timeout -> false);
     Access access = Access.OPEN;
+    MDC.MDCCloseable marked = RequestIds.inLogs(request);
     try {
       RouteTable.Match match =
           routes
@@ -45,6 +48,8 @@ final class Dispatcher extends Handler.Abstract {
       answer(match, request, response, callback);
     } catch (RuntimeException | Error e) {
       fail(access == Access.READ ? ErrorModel.ofRead(e) : ErrorModel.of(e), e, response, callback);
+    } finally {
+      marked.close();
     }
     return true;
   }
@@ -58,7 +63,9 @@ final class Dispatcher extends Handler.Abstract {
       if (reply instanceof Reply.Json json) {
         send(json.body(), request, response, callback);
       } else if (reply instanceof Reply.Whole whole) {
-        response.setStatus(whole.status());
+        if (response.getStatus() != HttpStatus.UNAUTHORIZED_401) { // As the gate has left a page.
+          response.setStatus(whole.status());
+        }
         whole.headers().forEach(response.getHeaders()::put);
         response.write(true, whole.body().duplicate(), callback);
       } else {

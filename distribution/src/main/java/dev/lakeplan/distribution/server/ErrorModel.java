@@ -20,6 +20,7 @@ import org.apache.iceberg.exceptions.NoSuchPlanIdException;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NoSuchViewException;
+import org.apache.iceberg.exceptions.NotAuthorizedException;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.exceptions.UnprocessableEntityException;
@@ -29,6 +30,8 @@ import org.apache.iceberg.rest.responses.ErrorResponseParser;
 import org.eclipse.jetty.http.HttpException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
+import org.eclipse.jetty.io.Content;
+import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
 import org.eclipse.jetty.util.Callback;
 
@@ -40,6 +43,7 @@ record ErrorModel(int code, String type, String message) {
           Map.entry(IllegalArgumentException.class, 400),
           Map.entry(InvalidScanException.class, 400),
           Map.entry(ValidationException.class, 400),
+          Map.entry(NotAuthorizedException.class, 401),
           Map.entry(ForbiddenException.class, 403),
           Map.entry(NoSuchNamespaceException.class, 404),
           Map.entry(NoSuchPlanIdException.class, 404),
@@ -105,10 +109,29 @@ record ErrorModel(int code, String type, String message) {
     return new ErrorModel(code, type, secrets.hideIn(message));
   }
 
+  /** Gives the response this status, and says how to authenticate if that is what it lacks. */
+  void challenge(Response response) {
+    response.setStatus(code);
+    if (code == HttpStatus.UNAUTHORIZED_401) {
+      response.getHeaders().put(HttpHeader.WWW_AUTHENTICATE, "Bearer realm=\"lakeplan\"");
+    }
+  }
+
+  /** Most clients send their whole body before they read. Cut off, they never see the refusal. */
+  void sendAfterBody(Request request, Response response, Callback callback) {
+    if (request.getHeaders().contains(HttpHeader.EXPECT)) {
+      send(response, callback);
+    } else {
+      Content.Source.consumeAll(
+          request, Callback.from(() -> send(response, callback), callback::failed));
+    }
+  }
+
   void send(Response response, Callback callback) {
     ErrorResponse error =
         ErrorResponse.builder().responseCode(code).withType(type).withMessage(message).build();
-    response.setStatus(code);
+    challenge(response);
+    response.getHeaders().put(RequestIds.HEADER, RequestIds.of(response.getRequest()));
     if (code == HttpStatus.SERVICE_UNAVAILABLE_503) {
       // The request has changed nothing. With this header, clients retry even a POST.
       response.getHeaders().put(HttpHeader.RETRY_AFTER, "1");

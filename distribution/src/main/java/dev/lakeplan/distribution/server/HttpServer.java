@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.server;
 
+import dev.lakeplan.distribution.config.AccessConfig;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.ServerConfig;
 import java.io.Closeable;
@@ -11,12 +12,17 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.http.UriCompliance;
+import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.HttpConfiguration;
 import org.eclipse.jetty.server.HttpConnectionFactory;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
+import org.eclipse.jetty.server.SecureRequestCustomizer;
 import org.eclipse.jetty.server.Server;
 import org.eclipse.jetty.server.ServerConnector;
 import org.eclipse.jetty.server.handler.ErrorHandler;
@@ -51,6 +57,8 @@ public final class HttpServer implements Closeable {
 
   private final RouteTable routes;
   private final Server jetty;
+  private final GracefulHandler running;
+  private final String scheme;
   private final ServerConnector connector;
 
   /**
@@ -58,25 +66,37 @@ public final class HttpServer implements Closeable {
    *
    * @throws UncheckedIOException if the address is in use, or is not one of this machine
    */
-  public HttpServer(ServerConfig config, RouteTable routes, Secrets secrets) {
+  public HttpServer(
+      ServerConfig config,
+      Optional<AccessConfig.Keystore> tls,
+      Guard guard,
+      RouteTable routes,
+      Secrets secrets) {
     QueuedThreadPool threads =
         new QueuedThreadPool(
             config.load().maxActiveRequests() + Admission.MAX_LONG_POLLS + SPARE_THREADS);
     threads.setName("http");
     this.routes = routes;
     jetty = new Server(threads);
-    jetty.setHandler(
-        new GracefulHandler(
-            Admission.before(new Dispatcher(routes, secrets), config.load(), routes)));
+    Handler admitted = Admission.before(new Dispatcher(routes, secrets), config.load(), routes);
+    running = new GracefulHandler(new Gate(admitted, routes, guard));
+    jetty.setHandler(running);
     jetty.setErrorHandler(HttpServer::sendJettyError);
-    jetty.setStopTimeout(DRAIN_TIMEOUT.toMillis());
 
     HttpConfiguration http = new HttpConfiguration();
     http.setUriCompliance(ESCAPED_NAMES);
     http.setRequestHeaderSize(MAX_HEADER_BYTES);
     http.setSendServerVersion(false);
     http.setIdleTimeout(STALL_TIMEOUT.toMillis());
-    connector = new ServerConnector(jetty, new HttpConnectionFactory(http));
+    HttpConnectionFactory plain = new HttpConnectionFactory(http);
+    scheme = tls.isPresent() ? "https" : "http";
+    if (tls.isPresent()) {
+      // Probes and load balancers call by address, which no certificate names.
+      http.addCustomizer(new SecureRequestCustomizer(false));
+      connector = new ServerConnector(jetty, Tls.connections(tls.get(), jetty), plain);
+    } else {
+      connector = new ServerConnector(jetty, plain);
+    }
     connector.setHost(config.host());
     connector.setPort(config.port());
     connector.setIdleTimeout(IDLE_TIMEOUT.toMillis());
@@ -127,7 +147,11 @@ public final class HttpServer implements Closeable {
   /** The server's address, with the port that it was given. */
   public URI uri() {
     return URI.create(
-        "http://" + HostPort.normalizeHost(connector.getHost()) + ":" + connector.getLocalPort());
+        scheme
+            + "://"
+            + HostPort.normalizeHost(connector.getHost())
+            + ":"
+            + connector.getLocalPort());
   }
 
   /** Waits until the server has stopped. */
@@ -135,13 +159,21 @@ public final class HttpServer implements Closeable {
     jetty.join();
   }
 
-  /** Takes no more requests, lets the running ones finish, and stops. */
+  /** Answers new requests with 503, lets the running ones finish, and stops. */
   @Override
   public void close() {
+    // Jetty's own graceful stop would cut off a client that pauses for a second.
+    try {
+      running.shutdown().get(DRAIN_TIMEOUT.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      LOG.warn("Stopping with {} requests unfinished", running.getCurrentRequestCount());
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     try {
       jetty.stop();
     } catch (Exception e) {
-      LOG.warn("Stopped without finishing every request: {}", e.toString());
+      LOG.warn("Cannot stop cleanly: {}", e.toString());
     }
     connector.close();
   }

@@ -45,7 +45,8 @@ public record Route(
     return method.equals(endpoint.httpMethod()) && path.equals(endpoint.path());
   }
 
-  boolean has(Trait trait) {
+  /** Whether it has this trait. */
+  public boolean has(Trait trait) {
     return traits.contains(trait);
   }
 

@@ -40,7 +40,8 @@ class AdmissionTest {
     ServerConfig config =
         new ServerConfig("127.0.0.1", 0, false, Optional.empty(), new LoadLimits(2, 3));
     ExecutorService clients = Executors.newCachedThreadPool();
-    try (HttpServer server = new HttpServer(config, routes, Secrets.among(Map.of()))) {
+    try (HttpServer server =
+        new HttpServer(config, Optional.empty(), Guard.NONE, routes, Secrets.among(Map.of()))) {
       server.start();
       Http http = new Http(server.uri());
       List<CompletableFuture<Http.Answer>> calls =

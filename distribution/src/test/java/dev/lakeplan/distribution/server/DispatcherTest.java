@@ -87,6 +87,22 @@ class DispatcherTest {
   }
 
   @Test
+  void everyReplyNamesItsRequestByTheCallersIdIfThatIsHarmless() {
+    for (String path : List.of("/bytes/1", "/nowhere")) {
+      assertThat(http.with("X-Request-Id", "a-1").get(path).headers().allValues("X-Request-Id"))
+          .containsExactly("a-1");
+      assertThat(
+              http.with("X-Request-Id", "a 1")
+                  .get(path)
+                  .headers()
+                  .firstValue("X-Request-Id")
+                  .orElse(""))
+          .matches("\\p{XDigit}{16}");
+    }
+    assertThat(http.get("/bytes/%FF").headers().firstValue("X-Request-Id")).isPresent();
+  }
+
+  @Test
   void errorsHideSecrets() {
     http.get("/secret").assertError(500, "login with <catalog.jdbc.password> failed");
   }
@@ -199,6 +215,8 @@ class DispatcherTest {
     HttpServer started =
         new HttpServer(
             new ServerConfig("127.0.0.1", 0, false, Optional.empty(), LoadLimits.DEFAULTS),
+            Optional.empty(),
+            Guard.NONE,
             routes,
             SECRETS);
     started.start();

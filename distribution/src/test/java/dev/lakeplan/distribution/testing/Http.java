@@ -73,6 +73,10 @@ public record Http(URI server, Map<String, String> headers) {
     return new Http(server, more);
   }
 
+  public Http bearer(String token) {
+    return with("Authorization", "Bearer " + token);
+  }
+
   public Http asJava() {
     return with("X-Client-Version", "Apache Iceberg 1.12.0 (commit 0)");
   }
