@@ -95,6 +95,24 @@ final class ServeCommand implements Callable<Integer> {
   @SuppressWarnings("FieldCanBeFinal") // picocli replaces it.
   private List<String> keepIndexed = new ArrayList<>();
 
+  @Option(
+      names = "--keep-indexed-interval",
+      paramLabel = "TIME",
+      description = "How often those tables are looked at. Default: 1s")
+  private @Nullable String keepIndexedInterval;
+
+  @Option(
+      names = "--upstream-timeout",
+      paramLabel = "TIME",
+      description = "How long an upstream catalog may take over a request. Default: 30s")
+  private @Nullable String upstreamTimeout;
+
+  @Option(
+      names = "--drain-delay",
+      paramLabel = "TIME",
+      description = "How long to serve on after SIGTERM, no longer ready. Default: 0s")
+  private @Nullable String drainDelay;
+
   @Mixin private final WarehouseOptions options = new WarehouseOptions();
 
   ServeCommand(Session session) {
@@ -111,6 +129,9 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.LOG_FORMAT, logFormat)
                 .addAll(Key.KEEP_INDEXED, keepIndexed)
                 .add(Key.PORT, port)
+                .add(Key.KEEP_INDEXED_INTERVAL, keepIndexedInterval)
+                .add(Key.UPSTREAM_TIMEOUT, upstreamTimeout)
+                .add(Key.DRAIN_DELAY, drainDelay)
                 .add(Key.ALLOW_UNAUTHENTICATED, allowUnauthenticated ? "true" : null)
                 .add(Key.ALWAYS_SEND_STATS, alwaysSendStats)
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)

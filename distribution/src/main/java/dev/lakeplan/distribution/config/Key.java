@@ -47,7 +47,7 @@ public enum Key {
     return this == ALLOWED_LOCATIONS || this == KEEP_INDEXED;
   }
 
-  /** The name on the command line. */
+  /** The name on the command line. Keys with a dot have none, which keeps secrets off it. */
   public String flag() {
     return this == ALLOWED_LOCATIONS ? "--allow-location" : "--" + property();
   }

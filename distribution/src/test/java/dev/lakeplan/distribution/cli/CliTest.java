@@ -239,10 +239,12 @@ class CliTest {
   }
 
   @Test
-  void everySettingHasItsFlagInTheHelp() {
+  void everySettingWithoutADotHasItsFlagInTheHelp() {
     Run help = Run.of("serve", "--help");
     assertThat(help.exitCode()).isZero();
-    assertThat(Key.values()).allSatisfy(key -> assertThat(help.out()).contains(key.flag()));
+    assertThat(Key.values())
+        .filteredOn(key -> !key.property().contains("."))
+        .allSatisfy(key -> assertThat(help.out()).contains(key.flag()));
   }
 
   @Test

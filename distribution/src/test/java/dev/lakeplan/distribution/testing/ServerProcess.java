@@ -34,12 +34,12 @@ public record ServerProcess(Process process, BufferedReader out, Path log, Http 
     Process process = builder.redirectError(log.toFile()).start();
     BufferedReader out = process.inputReader();
     String greeting = out.readLine();
-    if (greeting == null || !greeting.contains("http://")) {
+    if (greeting == null || !greeting.contains("http")) {
       process.destroyForcibly();
       throw new AssertionError("No server: " + greeting + "\n" + Files.readString(log));
     }
     return new ServerProcess(
-        process, out, log, new Http(URI.create(greeting.substring(greeting.indexOf("http://")))));
+        process, out, log, new Http(URI.create(greeting.substring(greeting.indexOf("http")))));
   }
 
   /** As {@code kill -9} does. */
