@@ -36,6 +36,15 @@ public interface ScanPlanner extends AutoCloseable {
    */
   PruningReport explain(Table table, ScanRequest request);
 
+  /**
+   * Reads the current snapshot's manifest list and indexes its manifests, so that the next plan
+   * needs nothing from storage. It takes a few manifests at a time, to leave room for plans.
+   */
+  void index(Table table) throws InterruptedException;
+
+  /** What this planner has done so far. */
+  PlannerStatistics statistics();
+
   @Override
   void close();
 }

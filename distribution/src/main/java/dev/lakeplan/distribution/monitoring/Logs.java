@@ -20,18 +20,16 @@ public final class Logs {
 
   /** Switches to JSON if the settings ask for it, with all that would bypass Logback. */
   public static void configure(Operations operations) {
-    if (!operations.jsonLogs()) {
-      return;
+    if (operations.jsonLogs()) {
+      useJson();
     }
+  }
+
+  static void useJson() {
     consoles().forEach(console -> console.setEncoder(jsonEncoder(console)));
     JdkLogBridge.install();
     Thread.setDefaultUncaughtExceptionHandler(
         (thread, failure) -> LOG.error("The thread {} failed", thread.getName(), failure));
-  }
-
-  /** Whether standard error holds JSON, so that no plain text may be written there. */
-  public static boolean areJson() {
-    return consoles().stream().anyMatch(console -> console.getEncoder() instanceof JsonEncoder);
   }
 
   private static List<ConsoleAppender<ILoggingEvent>> consoles() {

@@ -4,10 +4,11 @@ import static java.util.concurrent.TimeUnit.MILLISECONDS;
 import static java.util.concurrent.TimeUnit.SECONDS;
 
 import com.google.common.util.concurrent.ThreadFactoryBuilder;
-import dev.lakeplan.distribution.config.Operations;
 import dev.lakeplan.distribution.config.Secrets;
+import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.planner.ScanPlanner;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -69,30 +70,42 @@ public final class IndexKeeper implements AutoCloseable {
   /**
    * Makes a keeper that has not started.
    *
+   * @param tables dotted names, of which the last part may be {@code *}
    * @param sweeps whether to search the catalog for tables that are marked by their property
    * @param warehouse opens the warehouse on first use, which may fail for a while
    */
   IndexKeeper(
-      Operations operations,
+      List<String> tables,
+      Duration interval,
       boolean sweeps,
       Supplier<Warehouse> warehouse,
       ScanPlanner planner,
       Secrets secrets) {
-    this.intervalMillis = Math.max(1, operations.keepIndexedInterval().toMillis());
+    this.intervalMillis = Math.max(1, interval.toMillis());
     this.sweeps = sweeps;
     this.warehouse = warehouse;
     this.planner = planner;
     this.secrets = secrets;
-    this.marked = new MarkedTables(warehouse, secrets);
-    for (String entry : new LinkedHashSet<>(operations.keepIndexed())) {
+    this.marked = new MarkedTables(warehouse, secrets, threads::isShutdown);
+    for (String entry : new LinkedHashSet<>(tables)) {
       TableIdentifier name = TableIdentifier.parse(entry);
       if (name.name().equals("*")) {
-        wildcards.add(
-            new Wildcard(name.namespace(), new Trouble(entry, secrets), new ArrayList<>()));
+        wildcards.add(new Wildcard(name.namespace(), trouble(entry), new ArrayList<>()));
       } else {
         named.add(name);
       }
     }
+  }
+
+  /** Closing interrupts the work, which then fails in any way. That is no trouble to warn of. */
+  private Trouble trouble(String subject) {
+    return new Trouble(
+        failure -> {
+          if (!threads.isShutdown()) {
+            LOG.warn(
+                "Cannot keep {} indexed: {}", subject, secrets.hideIn(Failures.describe(failure)));
+          }
+        });
   }
 
   /** Starts to poll, in the background. */
@@ -130,11 +143,18 @@ public final class IndexKeeper implements AutoCloseable {
 
   private void poll() {
     Set<TableIdentifier> configured = new LinkedHashSet<>(named);
-    wildcards.forEach(wildcard -> configured.addAll(list(wildcard)));
+    for (Wildcard wildcard : wildcards) {
+      if (threads.isShutdown()) {
+        return;
+      }
+      configured.addAll(list(wildcard));
+    }
     Set<TableIdentifier> all = new LinkedHashSet<>(configured);
     all.addAll(marked.found());
     kept.keySet().retainAll(all);
-    all.forEach(name -> kept.computeIfAbsent(name, added -> new KeptTable(added, secrets)));
+    all.forEach(
+        name ->
+            kept.computeIfAbsent(name, added -> new KeptTable(() -> trouble(added.toString()))));
     for (TableIdentifier name : all) {
       if (threads.isShutdown()) {
         return;

@@ -1,13 +1,11 @@
 package dev.lakeplan.distribution.warm;
 
-import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.planner.ScanPlanner;
-import dev.lakeplan.planner.ScanRequest;
+import java.util.function.Supplier;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.catalog.TableIdentifier;
 import org.jspecify.annotations.Nullable;
 
 /** One table that is kept indexed. One thread updates it, and any may ask for its state. */
@@ -31,9 +29,9 @@ final class KeptTable {
   private int backOff;
   private int pollsToSkip;
 
-  KeptTable(TableIdentifier name, Secrets secrets) {
-    this.lookup = new Trouble(name.toString(), secrets);
-    this.indexing = new Trouble(name.toString(), secrets);
+  KeptTable(Supplier<Trouble> troubles) {
+    this.lookup = troubles.get();
+    this.indexing = troubles.get();
   }
 
   /**
@@ -56,9 +54,11 @@ final class KeptTable {
       return false;
     }
     try {
-      planner.explain(table, ScanRequest.where("true"));
+      planner.index(table);
       indexed = true;
       indexing.clear();
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
     } catch (RuntimeException | OutOfMemoryError e) {
       indexing.report(e);
       backOff = Math.min(MAX_SKIPPED_POLLS, Math.max(1, 2 * backOff));

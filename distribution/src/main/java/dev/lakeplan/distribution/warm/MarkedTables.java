@@ -10,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
@@ -30,9 +31,11 @@ final class MarkedTables {
 
   private final Supplier<Warehouse> warehouse;
   private final Secrets secrets;
+  private final BooleanSupplier stopped;
   private final Set<TableIdentifier> found = ConcurrentHashMap.newKeySet();
 
-  MarkedTables(Supplier<Warehouse> warehouse, Secrets secrets) {
+  MarkedTables(Supplier<Warehouse> warehouse, Secrets secrets, BooleanSupplier stopped) {
+    this.stopped = stopped;
     this.warehouse = warehouse;
     this.secrets = secrets;
   }
@@ -86,6 +89,10 @@ final class MarkedTables {
     } catch (RuntimeException | OutOfMemoryError e) {
       LOG.debug(
           "The search for marked tables goes on after: {}", secrets.hideIn(Failures.describe(e)));
+    }
+    // A catalog's client may have swallowed the interrupt.
+    if (stopped.getAsBoolean()) {
+      throw new InterruptedException();
     }
     Thread.sleep(1 + Duration.ofNanos(System.nanoTime() - start).multipliedBy(REST).toMillis());
     return answer;

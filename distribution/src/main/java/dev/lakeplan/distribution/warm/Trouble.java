@@ -1,31 +1,23 @@
 package dev.lakeplan.distribution.warm;
 
-import dev.lakeplan.distribution.config.Secrets;
-import dev.lakeplan.distribution.server.Failures;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
-/** What goes wrong with one thing that is tried again and again. Each trouble is logged once. */
+/** What goes wrong with one thing that is tried again and again. Each trouble is told once. */
 final class Trouble {
-  private static final Logger LOG = LoggerFactory.getLogger(IndexKeeper.class);
-
-  private final String subject;
-  private final Secrets secrets;
+  private final Consumer<Throwable> listener;
 
   /** Not the message, which may differ with every try. */
   private volatile @Nullable Class<?> kind;
 
-  Trouble(String subject, Secrets secrets) {
-    this.subject = subject;
-    this.secrets = secrets;
+  Trouble(Consumer<Throwable> listener) {
+    this.listener = listener;
   }
 
   void report(Throwable failure) {
-    // Closing interrupts the work, which then fails in any way.
-    if (!Thread.currentThread().isInterrupted() && !failure.getClass().equals(kind)) {
+    if (!failure.getClass().equals(kind)) {
+      listener.accept(failure);
       kind = failure.getClass();
-      LOG.warn("Cannot keep {} indexed: {}", subject, secrets.hideIn(Failures.describe(failure)));
     }
   }
 

@@ -29,7 +29,8 @@ public final class WarmModule extends AbstractModule {
   IndexKeeper keeper(Settings settings, Provider<WarehouseInUse> warehouse, ScanPlanner planner) {
     Operations operations = settings.operations();
     return new IndexKeeper(
-        operations,
+        operations.keepIndexed(),
+        operations.keepIndexedInterval(),
         !settings.frontsUpstream() || !operations.keepIndexed().isEmpty(),
         () -> open(warehouse),
         planner,

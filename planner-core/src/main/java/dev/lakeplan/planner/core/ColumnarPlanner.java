@@ -2,6 +2,7 @@ package dev.lakeplan.planner.core;
 
 import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.PlanTask;
+import dev.lakeplan.planner.PlannerStatistics;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
@@ -12,8 +13,10 @@ import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.core.internal.scan.PlanIds;
 import dev.lakeplan.planner.core.internal.scan.Planning;
 import dev.lakeplan.planner.core.internal.scan.PruningFunnel;
+import dev.lakeplan.planner.core.internal.scan.PruningTotals;
 import dev.lakeplan.planner.core.internal.scan.Scan;
 import dev.lakeplan.planner.core.internal.scan.Tokens;
+import dev.lakeplan.planner.core.internal.scan.Warming;
 import org.apache.iceberg.Table;
 
 /**
@@ -32,6 +35,7 @@ public final class ColumnarPlanner implements ScanPlanner {
   private final ManifestIndex index;
   private final ShardPruner shards;
   private final int batchSize;
+  private final PruningTotals totals = new PruningTotals();
 
   /** Makes a planner. It reads each table's files through that table's own {@code FileIO}. */
   public ColumnarPlanner(PlannerConfig config) {
@@ -43,7 +47,7 @@ public final class ColumnarPlanner implements ScanPlanner {
 
   @Override
   public ScanPlan plan(Table table, ScanRequest request) {
-    return new Planning(index, shards, Scan.of(table, request)).plan(batchSize);
+    return new Planning(index, shards, Scan.of(table, request)).plan(batchSize, totals);
   }
 
   @Override
@@ -54,12 +58,23 @@ public final class ColumnarPlanner implements ScanPlanner {
 
   @Override
   public ScanPlan replay(Table table, String planId, Client client) {
-    return new Planning(index, shards, PlanIds.decode(planId, table, client)).plan(batchSize);
+    return new Planning(index, shards, PlanIds.decode(planId, table, client))
+        .plan(batchSize, totals);
   }
 
   @Override
   public PruningReport explain(Table table, ScanRequest request) {
     return PruningFunnel.of(index, shards, Scan.of(table, request));
+  }
+
+  @Override
+  public void index(Table table) throws InterruptedException {
+    Warming.warm(index, Scan.of(table, ScanRequest.builder().build()));
+  }
+
+  @Override
+  public PlannerStatistics statistics() {
+    return totals.with(index.statistics());
   }
 
   @Override

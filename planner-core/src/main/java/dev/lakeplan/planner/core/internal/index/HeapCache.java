@@ -46,6 +46,10 @@ public final class HeapCache {
     return type.cast(values.getIfPresent(key));
   }
 
+  long bytes() {
+    return values.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+  }
+
   void put(Object key, Weighed value) {
     values.put(key, value);
   }

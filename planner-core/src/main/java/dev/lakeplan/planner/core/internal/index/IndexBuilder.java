@@ -13,6 +13,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
@@ -41,6 +42,8 @@ final class IndexBuilder {
   private final MemoryBudget fetching = new MemoryBudget(16);
   private final MemoryBudget decoding = new MemoryBudget(6);
   private final MemoryBudget lists = new MemoryBudget(16);
+  private final LongAdder manifestsDecoded = new LongAdder();
+  private final LongAdder listsRead = new LongAdder();
   private final Semaphore cores;
   private final Deque<Workspace> idle = new ConcurrentLinkedDeque<>();
 
@@ -72,10 +75,19 @@ final class IndexBuilder {
   <T> T readList(
       TableMetadata table, Snapshot snapshot, FileIO io, Function<List<ListedManifest>, T> use) {
     byte[] file = MetadataFiles.fetchList(snapshot, io);
+    listsRead.increment();
     // A small list must not queue behind the manifests of another table's first plan.
     try (MemoryBudget.Lease lease = lists.borrow((long) file.length * LIST_EXPANSION)) {
       return use.apply(MetadataFiles.decodeList(table, snapshot, io, file));
     }
+  }
+
+  long manifestsDecoded() {
+    return manifestsDecoded.sum();
+  }
+
+  long listsRead() {
+    return listsRead.sum();
   }
 
   private static long workingBytes(int fileBytes, long entries, int columns) {
@@ -94,6 +106,7 @@ final class IndexBuilder {
       checkWhole(manifest.listed(), columns.size(), file.length);
       ByteSink image = workspace.image();
       IndexLayout.write(manifest, columns, image);
+      manifestsDecoded.increment();
       StoredIndex stored =
           folder
               .flatMap(disk -> disk.save(manifest.id(), image))

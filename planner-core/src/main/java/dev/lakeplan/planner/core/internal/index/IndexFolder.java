@@ -25,6 +25,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -41,11 +42,17 @@ final class IndexFolder {
   private static final Pattern OURS = Pattern.compile("[0-9a-f]{32}\\.index(\\.[0-9a-f]+\\.tmp)?");
   private static final long TOUCH_INTERVAL_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final long ABANDONED_MILLIS = Duration.ofMinutes(10).toMillis();
+  private static final long RECOUNT_MILLIS = Duration.ofMinutes(1).toMillis();
   private static final int WRITE_BYTES = 128 * 1024;
 
   private final Path folder;
   private final long limit;
   private final AtomicBoolean failing = new AtomicBoolean();
+
+  /** The size of the images at the last count, and of those that this process has saved since. */
+  private final AtomicLong size = new AtomicLong();
+
+  private volatile long countedAt;
 
   /** How much may be written before the folder is counted again. */
   private long allowance;
@@ -89,6 +96,7 @@ final class IndexFolder {
       }
       Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
       failing.set(false);
+      size.addAndGet(image.size());
       IndexLayout layout = StoredIndex.inMemory(image.bytes(), image.size(), id).layout();
       return Optional.of(stored(layout, new DiskImage(file.toFile())));
     } catch (IOException e) {
@@ -101,6 +109,23 @@ final class IndexFolder {
     } finally {
       release(image.size());
     }
+  }
+
+  /** The size of all images. It counts the folder at most once a minute, and holds up no save. */
+  long bytes() {
+    if (System.currentTimeMillis() - countedAt > RECOUNT_MILLIS) {
+      try {
+        counted(images().stream().mapToLong(Held::bytes).sum());
+      } catch (IOException e) {
+        LOG.debug("Cannot count the index in {}", folder, e);
+      }
+    }
+    return size.get();
+  }
+
+  private void counted(long bytes) {
+    size.set(bytes);
+    countedAt = System.currentTimeMillis();
   }
 
   private OutputStream create(Path file) throws IOException {
@@ -140,10 +165,9 @@ final class IndexFolder {
 
   private record Held(Path file, long bytes, long usedAt) {}
 
-  /** Deletes the least recently used images, and what a killed process left half written. */
-  private void evictDownTo(long target) throws IOException {
+  /** Lists the images, and deletes what a killed process left half written. */
+  private List<Held> images() throws IOException {
     List<Held> held = new ArrayList<>();
-    long total = 0;
     try (DirectoryStream<Path> files =
         Files.newDirectoryStream(
             folder, file -> OURS.matcher(file.getFileName().toString()).matches())) {
@@ -151,21 +175,28 @@ final class IndexFolder {
         Held found = new Held(file, file.toFile().length(), file.toFile().lastModified());
         if (!file.toString().endsWith(".tmp")) {
           held.add(found);
-          total += found.bytes();
         } else if (System.currentTimeMillis() - found.usedAt() > ABANDONED_MILLIS) {
           delete(file);
         }
       }
     } catch (NoSuchFileException e) {
-      return;
+      return held;
     } catch (DirectoryIteratorException e) {
       throw new IOException(e);
     }
+    return held;
+  }
+
+  /** Deletes the least recently used images. */
+  private void evictDownTo(long target) throws IOException {
+    List<Held> held = images();
+    long total = held.stream().mapToLong(Held::bytes).sum();
     held.sort(Comparator.comparingLong(Held::usedAt));
     for (int i = 0; i < held.size() && total > target; i++) {
       Files.deleteIfExists(held.get(i).file());
       total -= held.get(i).bytes();
     }
+    counted(total);
   }
 
   private static void delete(Path file) {

@@ -60,6 +60,7 @@ public final class IndexedManifest {
   private @Nullable Partitions partitions;
   private @Nullable FilePage page;
   private int pageNumber;
+  private boolean missed;
 
   IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
     this.index = index;
@@ -70,6 +71,11 @@ public final class IndexedManifest {
 
   public Manifest manifest() {
     return manifest;
+  }
+
+  /** Whether this view had to read the manifest from storage. */
+  boolean missed() {
+    return missed;
   }
 
   public ListedManifest listed() {
@@ -182,7 +188,8 @@ public final class IndexedManifest {
 
   private <T> T load(Loader<T> loader) {
     if (image == null) {
-      image = mayWait ? index.image(manifest, io) : index.imageAtHand(manifest);
+      image =
+          mayWait ? index.image(manifest, io, () -> missed = true) : index.imageAtHand(manifest);
     }
     try {
       if (image != null) {
@@ -194,6 +201,7 @@ public final class IndexedManifest {
     if (!mayWait) {
       throw new NotAtHand();
     }
+    missed = true;
     image = index.rebuild(manifest, io);
     try {
       return loader.load(image);

@@ -12,6 +12,7 @@ public final class ManifestGroup {
   private final Map<Integer, long[]> bySpec = new HashMap<>();
   private final Object identity = new Object();
   private final boolean hasRowIds;
+  private final long listedFiles;
 
   ManifestGroup(List<Manifest> manifests) {
     this.manifests = List.copyOf(manifests);
@@ -23,6 +24,8 @@ public final class ManifestGroup {
     }
     this.hasRowIds =
         manifests.stream().anyMatch(manifest -> manifest.listed().firstRowId() != null);
+    this.listedFiles =
+        manifests.stream().mapToLong(manifest -> Math.max(0, manifest.listed().liveFiles())).sum();
   }
 
   public List<Manifest> manifests() {
@@ -37,6 +40,11 @@ public final class ManifestGroup {
   /** Stands for the group in a cache key, without keeping its manifests alive. */
   public Object identity() {
     return identity;
+  }
+
+  /** The live files of the manifests whose list counts them. */
+  public long listedFiles() {
+    return listedFiles;
   }
 
   public boolean hasRowIds() {

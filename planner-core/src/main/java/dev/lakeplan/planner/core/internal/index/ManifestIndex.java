@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.index;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.lakeplan.iceberg.internal.ListedManifest;
+import dev.lakeplan.planner.PlannerStatistics;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -16,6 +17,7 @@ import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.LongAdder;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
@@ -48,6 +50,10 @@ public final class ManifestIndex implements AutoCloseable {
 
   private static final int READ_AHEAD = 2 * LOADING_THREADS;
 
+  /** Indexing ahead of scans leaves them at least half of the cores. */
+  private static final int WARMED_AT_ONCE =
+      Math.max(1, Math.min(8, Runtime.getRuntime().availableProcessors() / 2));
+
   /** Four counts, and two bounds of the default length. */
   private static final int STATS_BYTES_PER_ENTRY = 48;
 
@@ -65,6 +71,8 @@ public final class ManifestIndex implements AutoCloseable {
   private final IndexBuilder builder;
   private final ThreadPoolExecutor loaders;
   private final MemoryBudget statsMemory = new MemoryBudget(10);
+  private final LongAdder hits = new LongAdder();
+  private final LongAdder misses = new LongAdder();
 
   /** An index that keeps its images in the folder, if one is given. */
   public ManifestIndex(long heapBytes, Optional<Path> folder, long folderBytes) {
@@ -142,11 +150,48 @@ public final class ManifestIndex implements AutoCloseable {
         manifest -> {
           try {
             return CompletableFuture.completedFuture(
-                function.apply(new IndexedManifest(this, manifest, io, false)));
+                counted(function, new IndexedManifest(this, manifest, io, false)));
           } catch (IndexedManifest.NotAtHand e) {
-            return CompletableFuture.supplyAsync(() -> function.apply(open(manifest, io)), loaders);
+            return CompletableFuture.supplyAsync(
+                () -> counted(function, open(manifest, io)), loaders);
           }
         });
+  }
+
+  private <T> T counted(Function<IndexedManifest, T> function, IndexedManifest manifest) {
+    T result = function.apply(manifest);
+    (manifest.missed() ? misses : hits).increment();
+    return result;
+  }
+
+  /** Gives each manifest an image, a few at a time. An interrupt lets those few finish. */
+  public void warm(List<Manifest> manifests, FileIO io) throws InterruptedException {
+    Deque<CompletableFuture<StoredIndex>> started = new ArrayDeque<>();
+    for (Manifest manifest : manifests) {
+      if (started.size() == WARMED_AT_ONCE) {
+        HeapCache.await(started.remove());
+      }
+      if (Thread.currentThread().isInterrupted()) {
+        break;
+      }
+      if (imageAtHand(manifest) == null) {
+        started.add(CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), loaders));
+      }
+    }
+    started.forEach(HeapCache::await);
+    if (Thread.interrupted()) {
+      throw new InterruptedException();
+    }
+  }
+
+  public PlannerStatistics.Index statistics() {
+    return new PlannerStatistics.Index(
+        hits.sum(),
+        misses.sum(),
+        builder.manifestsDecoded(),
+        builder.listsRead(),
+        heap.bytes(),
+        folder.map(IndexFolder::bytes).orElse(0L));
   }
 
   /** Applies a function that waits for storage to each item, and yields the results in order. */
@@ -184,14 +229,18 @@ public final class ManifestIndex implements AutoCloseable {
     return heap.peek(new ImageKey(manifest.id()), StoredIndex.class);
   }
 
-  StoredIndex image(Manifest manifest, FileIO io) {
+  StoredIndex image(Manifest manifest, FileIO io, Runnable onMiss) {
     return heap.get(
         new ImageKey(manifest.id()),
         StoredIndex.class,
         () ->
             folder
                 .flatMap(disk -> disk.open(manifest.id()))
-                .orElseGet(() -> builder.build(manifest, io, false)));
+                .orElseGet(
+                    () -> {
+                      onMiss.run();
+                      return builder.build(manifest, io, false);
+                    }));
   }
 
   /** Makes anew an image that was evicted or damaged on disk. The result cannot fail again. */

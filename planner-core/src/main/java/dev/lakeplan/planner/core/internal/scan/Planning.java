@@ -8,6 +8,7 @@ import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ShardPruner;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
+import dev.lakeplan.planner.core.internal.index.Entries;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.index.ManifestGroup;
@@ -43,11 +44,13 @@ public final class Planning {
     this.deleteManifests = pruning.deletes(manifests.deletes());
   }
 
-  /** Plans the scan, and reads its first batch. */
-  public ScanPlan plan(int batchSize) {
+  /** Plans the scan, reads its first batch, and adds what it pruned to the totals. */
+  public ScanPlan plan(int batchSize, PruningTotals totals) {
+    PruningTotals.Tally tally = new PruningTotals.Tally(data);
     Batches batches = new Batches(batchSize);
     boolean takesAll = scan.filter() == null && scan.increment() == null && scan.minRows() == null;
-    Page first = takesAll ? batchByPosition(batches) : batchByMatches(batches);
+    Page first = takesAll ? batchByPosition(batches, tally) : batchByMatches(batches, tally);
+    totals.add(tally);
     boolean needsSnapshot = !deleteManifests.isEmpty() || data.hasRowIds();
     ScanJson json = new ScanJson(scan);
     return new Plan(
@@ -60,21 +63,22 @@ public final class Planning {
   }
 
   /** The manifest list counts the entries, so only the first batch's manifests are read. */
-  private Page batchByPosition(Batches batches) {
+  private Page batchByPosition(Batches batches, PruningTotals.Tally tally) {
     List<Manifest> uncounted =
         data.manifests().stream()
             .filter(manifest -> manifest.listed().entries() == ListedManifest.UNKNOWN)
             .toList();
-    Iterator<Integer> counts =
-        index.map(uncounted, scan.io(), manifest -> manifest.entries().size());
+    Iterator<Entries> read = index.map(uncounted, scan.io(), IndexedManifest::entries);
     for (Manifest manifest : data.manifests()) {
-      int listed = manifest.listed().entries();
-      batches.addPositions(manifest, listed == ListedManifest.UNKNOWN ? counts.next() : listed);
+      ListedManifest listed = manifest.listed();
+      Entries entries = listed.entries() == ListedManifest.UNKNOWN ? read.next() : null;
+      batches.addPositions(manifest, entries == null ? listed.entries() : entries.size());
+      tally.returns(manifest, entries == null ? listed.liveFiles() : Bits.count(entries.live()));
     }
     return fetch(batches.first());
   }
 
-  private Page batchByMatches(Batches batches) {
+  private Page batchByMatches(Batches batches, PruningTotals.Tally tally) {
     Iterator<Matches> found =
         index.map(
             pruning.data(data),
@@ -85,6 +89,7 @@ public final class Planning {
     while (found.hasNext() && !limit.isReached()) {
       Matches matches = found.next();
       int[] entries = limit.take(matches.manifest(), Bits.rows(matches.entries()));
+      tally.returns(matches.manifest(), entries.length);
       int inFirst = batches.addMatches(matches.manifest(), entries);
       if (inFirst > 0) {
         first.add(new Slice(matches.manifest(), Arrays.copyOf(entries, inFirst)));
