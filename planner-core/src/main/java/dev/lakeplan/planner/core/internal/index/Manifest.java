@@ -14,7 +14,7 @@ public final class Manifest {
   Manifest(TableMetadata table, ListedManifest listed, Function<String, ResidentParts> residents) {
     this.tableColumns = table.lastColumnId();
     this.id =
-        MetadataFiles.tableId(table)
+        MetadataFiles.cacheScope(table)
             + " "
             + listed.snapshotId()
             + " "

@@ -56,7 +56,17 @@ public final class MetadataFiles {
     return listed;
   }
 
-  /** What tells a table from all others. The oldest tables have no UUID. */
+  /**
+   * What a table's cached content is kept under. Whoever creates a table chooses its UUID, and may
+   * copy another's; its location is what storage credentials are granted for. Each part carries its
+   * length, so that no two pairs read alike, whatever follows them in a key.
+   */
+  public static String cacheScope(TableMetadata table) {
+    String id = tableId(table);
+    return id.length() + ":" + id + table.location().length() + ":" + table.location();
+  }
+
+  /** What tells a table from all others, wherever it moves. The oldest tables have no UUID. */
   public static String tableId(TableMetadata table) {
     return table.uuid() != null ? table.uuid() : table.location();
   }

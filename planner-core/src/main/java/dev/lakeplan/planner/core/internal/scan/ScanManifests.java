@@ -24,15 +24,17 @@ import org.jspecify.annotations.Nullable;
 /** Finds the manifests of a scan, through the lists that the index keeps. */
 final class ScanManifests {
   private record ListKey(
-      String tableId, long snapshotId, @Nullable String location, @Nullable Long start) {}
+      String scope, long snapshotId, @Nullable String location, @Nullable Long start) {}
 
   private final ManifestIndex index;
   private final Scan scan;
+  private final String scope;
   private @Nullable ManifestList lastSearched;
 
   ScanManifests(ManifestIndex index, Scan scan) {
     this.index = index;
     this.scan = scan;
+    this.scope = MetadataFiles.cacheScope(scan.table());
   }
 
   /** The manifests that the scan reads; none if it has no snapshot. */
@@ -147,10 +149,6 @@ final class ScanManifests {
   }
 
   private ListKey key(Snapshot snapshot, @Nullable Long start) {
-    return new ListKey(
-        MetadataFiles.tableId(scan.table()),
-        snapshot.snapshotId(),
-        snapshot.manifestListLocation(),
-        start);
+    return new ListKey(scope, snapshot.snapshotId(), snapshot.manifestListLocation(), start);
   }
 }

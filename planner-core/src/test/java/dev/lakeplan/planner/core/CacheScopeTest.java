@@ -1,0 +1,102 @@
+package dev.lakeplan.planner.core;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.ScanPlan;
+import dev.lakeplan.planner.ScanPlanner;
+import dev.lakeplan.planner.UnreadableMetadataException;
+import java.util.List;
+import java.util.function.Predicate;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** A table that copies another's UUID and snapshots gets nothing that its own storage refuses. */
+class CacheScopeTest extends PlannerTestBase {
+  @BeforeEach
+  void fillTable() {
+    fixture.append(150, "eu");
+    fixture.deleteIn("eu");
+  }
+
+  /** The same metadata at another location, whose storage refuses some files. */
+  private Table copy(Predicate<String> refused) {
+    TableMetadata moved =
+        ((BaseTable) table).operations().current().updateLocation(folder + "/elsewhere");
+    FileIO io =
+        new FileIO() {
+          @Override
+          public InputFile newInputFile(String path) {
+            if (refused.test(path)) {
+              throw new NotFoundException("Refused");
+            }
+            return table.io().newInputFile(path);
+          }
+
+          @Override
+          public OutputFile newOutputFile(String path) {
+            throw new AssertionError("Planning wrote " + path);
+          }
+
+          @Override
+          public void deleteFile(String path) {
+            throw new AssertionError("Planning deleted " + path);
+          }
+        };
+    return new BaseTable(new StaticTableOperations(moved, io), "db.copy");
+  }
+
+  @Test
+  void noListOrManifestIsServedFromTheOriginalsMemory() {
+    ScanPlan original = planner.plan(table, EVERYTHING);
+    assertThat(original.tasks()).hasSize(150);
+
+    for (String file :
+        List.of(
+            table.currentSnapshot().manifestListLocation(),
+            fixture.manifests().get(0),
+            table.currentSnapshot().deleteManifests(table.io()).get(0).path())) {
+      Table copy = copy(file::equals);
+      assertThat(copy.uuid()).isEqualTo(table.uuid());
+      assertThatThrownBy(() -> planner.plan(copy, EVERYTHING))
+          .isInstanceOf(UnreadableMetadataException.class)
+          .hasMessageContaining(file);
+      assertThatThrownBy(() -> planner.fetch(copy, original.planTasks().get(0), Client.REST))
+          .isInstanceOf(UnreadableMetadataException.class)
+          .hasMessageContaining(file);
+    }
+  }
+
+  @Test
+  void noManifestIsServedFromTheOriginalsFolder() throws InterruptedException {
+    PlannerConfig config = PlannerConfig.defaults().withCacheDirectory(folder.resolve("index"));
+    try (ScanPlanner first = new ColumnarPlanner(config)) {
+      first.index(table);
+    }
+    String manifest = fixture.manifests().get(0);
+
+    try (ScanPlanner second = new ColumnarPlanner(config)) {
+      assertThatThrownBy(() -> second.plan(copy(manifest::equals), EVERYTHING))
+          .isInstanceOf(UnreadableMetadataException.class)
+          .hasMessageContaining(manifest);
+    }
+  }
+
+  @Test
+  void aPlanOutlivesAMoveOfItsTable() {
+    ScanPlan before = planner.plan(table, EVERYTHING);
+    Table moved = copy(path -> false);
+
+    assertThat(planner.replay(moved, before.id(), Client.REST).tasks()).hasSize(150);
+    assertThat(planner.fetch(moved, before.planTasks().get(0), Client.REST).tasks()).hasSize(50);
+  }
+}
