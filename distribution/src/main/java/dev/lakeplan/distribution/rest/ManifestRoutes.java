@@ -42,8 +42,9 @@ final class ManifestRoutes implements RouteGroup {
   }
 
   private Reply compact(Call call) {
-    PassRequest request = ReportJson.read(call, PassArguments.class).toRequest();
-    Table table = tables.writable(call);
+    PassArguments arguments = ReportJson.read(call, PassArguments.class);
+    PassRequest request = arguments.toRequest();
+    Table table = arguments.dryRun() ? tables.current(call) : tables.writable(call);
     return inTurn(() -> compactor.run(IcebergManifests.of(table), request));
   }
 

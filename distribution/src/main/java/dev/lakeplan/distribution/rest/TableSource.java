@@ -10,4 +10,9 @@ public interface TableSource {
 
   /** The table, to commit to. */
   Table writable(Call call);
+
+  /** The dotted name of the table in a call's path, for messages. */
+  static String nameIn(Call call) {
+    return call.variable("namespace").replace('\u001f', '.') + "." + call.variable("table");
+  }
 }

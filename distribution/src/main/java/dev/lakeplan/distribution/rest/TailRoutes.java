@@ -92,7 +92,9 @@ final class TailRoutes implements RouteGroup {
       throw call.query("cursor").isEmpty()
           ? e
           : new FollowException(
-              FollowException.Reason.DROPPED, Names.table(call) + " was dropped or renamed", e);
+              FollowException.Reason.DROPPED,
+              TableSource.nameIn(call) + " was dropped or renamed",
+              e);
     }
   }
 

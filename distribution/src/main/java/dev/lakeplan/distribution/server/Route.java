@@ -16,6 +16,8 @@ public record Route(
   public enum Trait {
     /** It is a long poll, which must not take the place of a request that has work. */
     WAITS,
+    /** Another catalog answers it. Paths of every route may then hold that catalog's prefixes. */
+    FORWARDED,
     /** It is a fixed page that asks for a token. A caller without one gets it with status 401. */
     ASKS_FOR_TOKEN
   }

@@ -1,5 +1,58 @@
 package dev.lakeplan.distribution.upstream;
 
 import com.google.inject.AbstractModule;
+import com.google.inject.Provides;
+import com.google.inject.Singleton;
+import com.google.inject.multibindings.ProvidesIntoSet;
+import dev.lakeplan.distribution.config.ServerConfig;
+import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.plugin.Plugins;
+import dev.lakeplan.distribution.rest.CatalogProbe;
+import dev.lakeplan.distribution.rest.TableSource;
+import dev.lakeplan.distribution.server.RouteGroup;
+import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.iceberg.IcebergFileIO;
+import dev.lakeplan.iceberg.WarehouseConfig;
 
-public final class UpstreamModule extends AbstractModule {}
+/** Serves the catalog's routes, and finds its tables, through another REST catalog. */
+public final class UpstreamModule extends AbstractModule {
+  @Provides
+  UpstreamConfig config(Settings settings) {
+    return UpstreamConfig.of(settings);
+  }
+
+  @Provides
+  @Singleton
+  Upstream upstream(UpstreamConfig config) {
+    return new Upstream(config);
+  }
+
+  @Provides
+  @Singleton
+  @SuppressWarnings("CloseableProvides") // The assembly closes it.
+  VendedClients clients(Plugins plugins, WarehouseConfig config) {
+    return new VendedClients(plugins.storage(), config.catalogProperties());
+  }
+
+  @Provides
+  TableFiles.Storage storage(FileIO own, WarehouseConfig config, VendedClients clients) {
+    return new TableFiles.Storage(
+        IcebergFileIO.confined(own, config), vended -> new IcebergFileIO(clients.storage(vended)));
+  }
+
+  @Provides
+  @Singleton
+  TableSource tables(Upstream upstream, UpstreamConfig config, TableFiles.Storage storage) {
+    return new UpstreamTables(upstream, config, storage);
+  }
+
+  @Provides
+  CatalogProbe probe(Upstream upstream) {
+    return upstream::probe;
+  }
+
+  @ProvidesIntoSet
+  RouteGroup routes(Upstream upstream, UpstreamConfig config, ServerConfig server) {
+    return new ForwardedRoutes(upstream, config, server);
+  }
+}

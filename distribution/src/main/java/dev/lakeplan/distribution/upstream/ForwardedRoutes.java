@@ -1,0 +1,96 @@
+package dev.lakeplan.distribution.upstream;
+
+import dev.lakeplan.distribution.config.ServerConfig;
+import dev.lakeplan.distribution.server.Access;
+import dev.lakeplan.distribution.server.Call;
+import dev.lakeplan.distribution.server.Route;
+import dev.lakeplan.distribution.server.RouteGroup;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.rest.Endpoint;
+import org.apache.iceberg.rest.ResourcePaths;
+
+/** The routes that the upstream answers. No other request reaches it. */
+final class ForwardedRoutes implements RouteGroup {
+  private static final Endpoint CONFIG = Endpoint.create("GET", "/v1/config");
+  private static final Endpoint TOKENS = Endpoint.create("POST", "/v1/oauth/tokens");
+
+  private static final List<Endpoint> READS =
+      List.of(
+          Endpoint.V1_LOAD_TABLE,
+          Endpoint.V1_TABLE_EXISTS,
+          Endpoint.V1_LIST_TABLES,
+          Endpoint.V1_TABLE_CREDENTIALS,
+          Endpoint.V1_TABLE_REMOTE_SIGN,
+          Endpoint.V1_REPORT_METRICS,
+          Endpoint.V1_LOAD_VIEW,
+          Endpoint.V1_VIEW_EXISTS,
+          Endpoint.V1_LIST_VIEWS,
+          Endpoint.V1_LOAD_NAMESPACE,
+          Endpoint.V1_NAMESPACE_EXISTS,
+          Endpoint.V1_LIST_NAMESPACES,
+          Endpoint.create("GET", ResourcePaths.V1_NAMESPACE + "/functions"),
+          Endpoint.create("GET", ResourcePaths.V1_NAMESPACE + "/functions/{function}"));
+
+  private static final List<Endpoint> WRITES =
+      List.of(
+          Endpoint.V1_CREATE_TABLE,
+          Endpoint.V1_REGISTER_TABLE,
+          Endpoint.V1_UPDATE_TABLE,
+          Endpoint.V1_COMMIT_TRANSACTION,
+          Endpoint.V1_RENAME_TABLE,
+          Endpoint.V1_DELETE_TABLE,
+          Endpoint.create("POST", ResourcePaths.V1_TABLE + "/unregister"),
+          Endpoint.V1_CREATE_VIEW,
+          Endpoint.V1_REGISTER_VIEW,
+          Endpoint.V1_UPDATE_VIEW,
+          Endpoint.V1_RENAME_VIEW,
+          Endpoint.V1_DELETE_VIEW,
+          Endpoint.V1_CREATE_NAMESPACE,
+          Endpoint.V1_UPDATE_NAMESPACE,
+          Endpoint.V1_DELETE_NAMESPACE);
+
+  /** Clients take a table's config from these answers only. */
+  private static final Set<Endpoint> OPEN_A_TABLE =
+      Set.of(Endpoint.V1_LOAD_TABLE, Endpoint.V1_CREATE_TABLE, Endpoint.V1_REGISTER_TABLE);
+
+  private final Upstream upstream;
+  private final PlanningModes modes;
+  private final CatalogConfig config;
+
+  ForwardedRoutes(Upstream upstream, UpstreamConfig upstreamConfig, ServerConfig serverConfig) {
+    this.upstream = upstream;
+    this.modes = new PlanningModes(upstream, serverConfig.scanPlanningMode());
+    this.config =
+        new CatalogConfig(
+            Stream.concat(READS.stream(), WRITES.stream()).toList(), upstreamConfig.hasViews());
+  }
+
+  @Override
+  public List<Route> routes() {
+    List<Route> routes = new ArrayList<>();
+    READS.forEach(endpoint -> routes.add(route(endpoint, Access.READ)));
+    WRITES.forEach(endpoint -> routes.add(route(endpoint, Access.WRITE)));
+    routes.add(route(TOKENS, Access.READ));
+    routes.add(route(CONFIG, Access.READ));
+    return routes;
+  }
+
+  private Route route(Endpoint endpoint, Access access) {
+    return Route.of(endpoint, access, call -> forward(call, endpoint, access).toReply())
+        .with(Route.Trait.FORWARDED);
+  }
+
+  private Answer forward(Call call, Endpoint endpoint, Access access) {
+    UpstreamRequest request = UpstreamRequest.forwarding(call, endpoint, access);
+    if (endpoint.equals(CONFIG)) {
+      // A 304 would leave a client with a config from before this server stood here.
+      return config.edit(upstream.send(request.with("if-none-match", List.of())));
+    }
+    return OPEN_A_TABLE.contains(endpoint)
+        ? modes.forward(request, call.client())
+        : upstream.send(request);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.lakeplan.distribution.upstream;
+
+import dev.lakeplan.planner.Client;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Stream;
+import org.apache.iceberg.rest.RESTCatalogProperties;
+import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
+
+/**
+ * Puts the planning mode into the answers that open a table.
+ *
+ * <p>A client that gets 304 keeps its old answer, mode included. So where an answer may be changed,
+ * its ETag gets a suffix that names the rule in force, and only such a tag can match.
+ */
+final class PlanningModes {
+  private static final String IF_NONE_MATCH = "if-none-match";
+
+  private final Upstream upstream;
+  private final Optional<ScanPlanningMode> imposed;
+
+  PlanningModes(Upstream upstream, Optional<ScanPlanningMode> imposed) {
+    this.upstream = upstream;
+    this.imposed = imposed;
+  }
+
+  Answer forward(UpstreamRequest request, Client client) {
+    if (imposed.isEmpty() && client.canPlanRemotely(Integer.MAX_VALUE)) {
+      return upstream.send(request);
+    }
+    String suffix =
+        (".lakeplan-" + client + imposed.map(mode -> "-" + mode).orElse(""))
+            .toLowerCase(Locale.ROOT);
+    Answer answer = upstream.send(request.with(IF_NONE_MATCH, upstreamTags(request, suffix)));
+    Answer tagged =
+        answer
+            .header("ETag")
+            .map(tag -> answer.with("ETag", tag.replaceFirst("\"?$", suffix + "$0")))
+            .orElse(answer);
+    if (answer.status() / 100 != 2) {
+      return tagged;
+    }
+    LoadResult table = new LoadResult(answer.body());
+    return (client.canPlanRemotely(table.formatVersion())
+            ? imposed
+            : Optional.of(ScanPlanningMode.CLIENT))
+        .map(mode -> table.withConfig(RESTCatalogProperties.SCAN_PLANNING_MODE, mode.modeName()))
+        .map(tagged::withBody)
+        .orElse(tagged);
+  }
+
+  private static List<String> upstreamTags(UpstreamRequest request, String suffix) {
+    return request.headers().getOrDefault(IF_NONE_MATCH, List.of()).stream()
+        .flatMap(tags -> Stream.of(tags.split(",", -1)))
+        .map(String::strip)
+        .filter(tag -> tag.endsWith(suffix) || tag.endsWith(suffix + '"'))
+        .map(tag -> tag.replace(suffix, ""))
+        .toList();
+  }
+}

@@ -1,0 +1,70 @@
+package dev.lakeplan.distribution.upstream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.distribution.server.Access;
+import dev.lakeplan.distribution.server.Call;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.rest.Endpoint;
+
+/**
+ * A request to the upstream.
+ *
+ * @param target its path and query, encoded
+ * @param headers by their names in lower case
+ * @param id the caller's request id
+ */
+record UpstreamRequest(
+    String method,
+    String target,
+    Map<String, List<String>> headers,
+    ByteBuffer body,
+    Access access,
+    String id) {
+
+  /** The call itself, which matched this endpoint. */
+  static UpstreamRequest forwarding(Call call, Endpoint endpoint, Access access) {
+    return new UpstreamRequest(
+        endpoint.httpMethod(),
+        Targets.path(endpoint.path(), call) + Targets.query(call),
+        ForwardedHeaders.toUpstream(call),
+        ByteBuffer.wrap(call.body()),
+        access,
+        call.id());
+  }
+
+  /** A load of the table in a call's path, with the caller's credentials. */
+  static UpstreamRequest loadingTable(Call call) {
+    return new UpstreamRequest(
+            "GET",
+            Targets.path(Endpoint.V1_LOAD_TABLE.path(), call),
+            ForwardedHeaders.onBehalfOf(call),
+            ByteBuffer.allocate(0),
+            Access.READ,
+            call.id())
+        .with("accept", List.of("application/json"));
+  }
+
+  /** A write to the same target, by the same caller. */
+  UpstreamRequest posting(String json) {
+    return new UpstreamRequest(
+            "POST", target, headers, ByteBuffer.wrap(json.getBytes(UTF_8)), Access.WRITE, id)
+        .with("content-type", List.of("application/json"));
+  }
+
+  /** The same, with these values of a header. */
+  UpstreamRequest with(String header, List<String> values) {
+    Map<String, List<String>> changed = new HashMap<>(headers);
+    changed.put(header, values);
+    return new UpstreamRequest(method, target, changed, body, access, id);
+  }
+
+  /** Leaves out the credentials. */
+  @Override
+  public String toString() {
+    return method + " " + target;
+  }
+}

@@ -1,0 +1,144 @@
+package dev.lakeplan.distribution.upstream;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.google.common.base.Suppliers;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import dev.lakeplan.distribution.rest.TableSource;
+import dev.lakeplan.distribution.server.Call;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.StaticTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
+
+/**
+ * The upstream's tables, each loaded anew with its caller's credentials.
+ *
+ * <p>Two caches make that cheap, and neither answers without the upstream's word. Parsed metadata
+ * is kept by the digest of its JSON, so only a caller who was sent that JSON finds it. An ETag is
+ * kept for one caller and path, since another caller may mean another table by the same path.
+ *
+ * <p>Storage credentials are never kept. A 304 brings none, and a warm plan needs none; if a file
+ * must be read after all, the table is loaded once more for them.
+ */
+final class UpstreamTables implements TableSource {
+  /** After this the table is loaded in full, and its storage access is checked again. */
+  private static final Duration TAG_LIFE = Duration.ofMinutes(1);
+
+  private static final int MAX_TAG_BYTES = 8 << 20;
+
+  /** An estimate: Iceberg's metadata objects do not say how large they are. */
+  private static final int HEAP_PER_JSON_BYTE = 5;
+
+  /** A table that is made again repeats these names, and so an ETag that is derived from them. */
+  private static final Pattern NUMBERED_FILE =
+      Pattern.compile(".*/v\\d+(\\.gz)?\\.metadata\\.json(\\.gz)?");
+
+  private record Seen(HashCode digest, Optional<String> tag) {}
+
+  private record Parsed(TableMetadata metadata, int heapBytes) {}
+
+  private final Upstream upstream;
+  private final TableFiles.Storage storage;
+  private final List<String> delegation;
+
+  private final Cache<HashCode, Seen> seenByCaller =
+      Caffeine.newBuilder()
+          .maximumWeight(MAX_TAG_BYTES)
+          .<HashCode, Seen>weigher((caller, seen) -> 400 + seen.tag().orElse("").length())
+          .expireAfterWrite(TAG_LIFE)
+          .executor(Runnable::run)
+          .build();
+
+  private final Cache<HashCode, Parsed> parsedByDigest =
+      Caffeine.newBuilder()
+          .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
+          .<HashCode, Parsed>weigher((digest, parsed) -> parsed.heapBytes())
+          .expireAfterAccess(TAG_LIFE.multipliedBy(10))
+          .executor(Runnable::run)
+          .build();
+
+  UpstreamTables(Upstream upstream, UpstreamConfig config, TableFiles.Storage storage) {
+    this.upstream = upstream;
+    this.storage = storage;
+    this.delegation = config.vendsCredentials() ? List.of("vended-credentials") : List.of();
+  }
+
+  @Override
+  public Table current(Call call) {
+    UpstreamRequest load = loading(call);
+    HashCode caller =
+        Hashing.sha256()
+            .hashString(load.target() + "\n" + ForwardedHeaders.lasting(load.headers()), UTF_8);
+    Seen seen = seenByCaller.getIfPresent(caller);
+    Parsed known = seen == null ? null : parsedByDigest.getIfPresent(seen.digest());
+    List<String> tags = seen == null || known == null ? List.of() : seen.tag().stream().toList();
+    Answer answer = upstream.send(load.with("if-none-match", tags));
+    if (answer.status() == 304 && known != null && !tags.isEmpty()) {
+      return readOnly(call, known.metadata(), new TableFiles(storage, credentialsOnDemand(load)));
+    }
+
+    LoadResult result = LoadResult.of(answer);
+    HashCode digest = result.metadataDigest();
+    if (seen != null && !seen.digest().equals(digest)) {
+      parsedByDigest.invalidate(seen.digest());
+    }
+    TableMetadata metadata =
+        parsedByDigest
+            .get(
+                digest,
+                key ->
+                    new Parsed(
+                        result.parseMetadata(),
+                        16_000 + result.metadataBytes() * HEAP_PER_JSON_BYTE))
+            .metadata();
+    VendedCredentials credentials = result.credentials();
+    TableFiles files = new TableFiles(storage, () -> credentials);
+    // Otherwise the index would answer a caller who could not have had it built.
+    files.checkReaches(metadata);
+    boolean tagMayRepeat =
+        result.metadataLocation().filter(NUMBERED_FILE.asMatchPredicate()).isPresent();
+    seenByCaller.put(
+        caller, new Seen(digest, tagMayRepeat ? Optional.empty() : answer.header("ETag")));
+    return readOnly(call, metadata, files);
+  }
+
+  @Override
+  public Table writable(Call call) {
+    UpstreamOperations operations = new UpstreamOperations(upstream, loading(call), storage);
+    operations.checkMayCommit();
+    return new BaseTable(operations, TableSource.nameIn(call), report -> {});
+  }
+
+  private UpstreamRequest loading(Call call) {
+    return UpstreamRequest.loadingTable(call).with("x-iceberg-access-delegation", delegation);
+  }
+
+  private static Table readOnly(Call call, TableMetadata metadata, TableFiles files) {
+    return new BaseTable(new StaticTableOperations(metadata, files), TableSource.nameIn(call));
+  }
+
+  /** A failure is remembered too, or each of a plan's reads would wait for its own time-out. */
+  private Supplier<VendedCredentials> credentialsOnDemand(UpstreamRequest load) {
+    Supplier<Supplier<VendedCredentials>> outcome =
+        Suppliers.memoize(
+            () -> {
+              try {
+                return Suppliers.ofInstance(LoadResult.of(upstream.send(load)).credentials());
+              } catch (RuntimeException e) {
+                return () -> {
+                  throw e;
+                };
+              }
+            });
+    return () -> outcome.get().get();
+  }
+}
