@@ -1,16 +1,22 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.distribution.upstream.UpstreamConfig;
 import dev.lakeplan.fileio.Location;
 import java.net.URI;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
 
 /** What a server says once it is ready. Scripts take its URL from the end of the first line. */
-record Greeting(URI server, Location warehouse, @Nullable Path configFile) {
+record Greeting(URI server, Settings settings, @Nullable Path configFile) {
 
   String plain() {
-    return "Lakeplan is listening on " + server + "\nWarehouse: " + warehouse + "\n";
+    String tables =
+        settings.frontsUpstream()
+            ? "In front of the catalog at " + UpstreamConfig.of(settings).uri()
+            : "Warehouse: " + settings.warehouse().location();
+    return "Lakeplan is listening on " + server + "\n" + tables + "\n";
   }
 
   String withTour() {
@@ -47,6 +53,7 @@ record Greeting(URI server, Location warehouse, @Nullable Path configFile) {
   }
 
   private String options() {
+    Location warehouse = settings.warehouse().location();
     String config = configFile == null ? "" : " --config " + Shell.quoted(configFile.toString());
     if (configFile == null && warehouse.equals(Location.of("warehouse"))) {
       return "";

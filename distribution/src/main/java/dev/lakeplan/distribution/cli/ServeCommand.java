@@ -149,8 +149,7 @@ final class ServeCommand implements Callable<Integer> {
       assembly.get(IndexKeeper.class).start();
       rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
-      Greeting greeting =
-          new Greeting(server.uri(), settings.warehouse().location(), options.configFile());
+      Greeting greeting = new Greeting(server.uri(), settings, options.configFile());
       session.out().write((demo ? greeting.withTour() : greeting.plain()).getBytes(UTF_8));
       session.out().flush();
       server.join();

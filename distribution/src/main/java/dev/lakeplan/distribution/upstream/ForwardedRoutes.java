@@ -5,12 +5,16 @@ import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteGroup;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.exceptions.BadRequestException;
+import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.ResourcePaths;
+import org.apache.iceberg.util.JsonUtil;
 
 /** The routes that the upstream answers. No other request reaches it. */
 final class ForwardedRoutes implements RouteGroup {
@@ -85,6 +89,9 @@ final class ForwardedRoutes implements RouteGroup {
 
   private Answer forward(Call call, Endpoint endpoint, Access access) {
     UpstreamRequest request = UpstreamRequest.forwarding(call, endpoint, access);
+    if (endpoint.equals(Endpoint.V1_TABLE_REMOTE_SIGN)) {
+      checkSignable(call);
+    }
     if (endpoint.equals(CONFIG)) {
       // A 304 would leave a client with a config from before this server stood here.
       return config.edit(upstream.send(request.with("if-none-match", List.of())));
@@ -92,5 +99,22 @@ final class ForwardedRoutes implements RouteGroup {
     return OPEN_A_TABLE.contains(endpoint)
         ? modes.forward(request, call.client())
         : upstream.send(request);
+  }
+
+  /** Readers need signatures too, but one for a PUT or a DELETE is a write. */
+  private static void checkSignable(Call call) {
+    if (call.grant().writes() && !call.headers().containsKey("x-lakeplan-access")) {
+      return;
+    }
+    String method;
+    try {
+      method = JsonUtil.mapper().readTree(call.body()).path("method").asText();
+    } catch (IOException e) {
+      throw new BadRequestException(e, "Malformed JSON in the request to sign");
+    }
+    if (!method.matches("GET|HEAD")) {
+      throw new ForbiddenException(
+          "This caller may only read, so only a GET or HEAD is signed for it, not '%s'", method);
+    }
   }
 }

@@ -6,6 +6,7 @@ import com.google.inject.Singleton;
 import com.google.inject.multibindings.ProvidesIntoSet;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.config.Settings;
+import dev.lakeplan.distribution.monitoring.StorageMeter;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.rest.CatalogProbe;
 import dev.lakeplan.distribution.rest.TableSource;
@@ -35,9 +36,11 @@ public final class UpstreamModule extends AbstractModule {
   }
 
   @Provides
-  TableFiles.Storage storage(FileIO own, WarehouseConfig config, VendedClients clients) {
+  TableFiles.Storage storage(
+      FileIO own, WarehouseConfig config, VendedClients clients, StorageMeter meter) {
     return new TableFiles.Storage(
-        IcebergFileIO.confined(own, config), vended -> new IcebergFileIO(clients.storage(vended)));
+        IcebergFileIO.confined(own, config),
+        vended -> new IcebergFileIO(meter.measured(clients.storage(vended))));
   }
 
   @Provides

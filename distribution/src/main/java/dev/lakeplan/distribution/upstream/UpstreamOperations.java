@@ -27,7 +27,6 @@ final class UpstreamOperations implements TableOperations {
   private final TableFiles files;
   private volatile TableMetadata current;
   private volatile VendedCredentials credentials;
-  private volatile boolean committed;
 
   UpstreamOperations(Upstream upstream, UpstreamRequest load, TableFiles.Storage storage) {
     this.upstream = upstream;
@@ -56,10 +55,10 @@ final class UpstreamOperations implements TableOperations {
 
   @Override
   public TableMetadata refresh() {
-    LoadResult table = reload();
+    LoadResult table = LoadResult.of(upstream.send(load));
     TableMetadata latest = table.parseMetadata();
     if (!Objects.equals(latest.uuid(), current.uuid())) {
-      throw new HttpStatusException(committed ? 502 : 409, "The table was dropped and made again");
+      throw new HttpStatusException(409, "The table was dropped and made again");
     }
     credentials = table.credentials();
     // Iceberg's operations tell by identity whether a table has changed.
@@ -70,25 +69,12 @@ final class UpstreamOperations implements TableOperations {
     return current;
   }
 
-  private LoadResult reload() {
-    try {
-      return LoadResult.of(upstream.send(load));
-    } catch (RuntimeException e) {
-      // A 4xx or 503 would tell the caller that nothing has changed.
-      throw committed
-          ? new HttpStatusException(
-              502, "Committed, but cannot load the table again: " + e.getMessage())
-          : e;
-    }
-  }
-
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
     Answer answer;
     try {
       answer = post(base, metadata.changes());
       if (answer.status() / 100 == 2) {
-        committed = true;
         current = new LoadResult(answer.body()).parseMetadata();
         return;
       }

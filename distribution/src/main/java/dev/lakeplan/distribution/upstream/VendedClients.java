@@ -70,8 +70,8 @@ final class VendedClients implements Closeable {
 
   /** The server's own settings fill in what is not vended, but for its identity. */
   @SuppressWarnings("FutureReturnValueIgnored") // It runs until the sweeper is shut down.
-  VendedClients(List<FileIOProvider> backends, Map<String, String> ownSettings) {
-    this.backends = backends;
+  VendedClients(List<FileIOProvider> loaded, Map<String, String> ownSettings) {
+    this.backends = loaded.stream().filter(backend -> backend.schemes().contains("s3")).toList();
     this.ownSettings = ownSettings;
     // Not Caffeine: it favours old, often used entries, and here the newest is the one in use.
     this.clients =
