@@ -32,6 +32,18 @@ final class AllowedLocations {
           "Location %s is outside the warehouse. To allow it, add it to allowed-locations",
           location);
     }
+    // A write or a delete acts on a link to a file, and not on the file.
+    if (isLinkToFile(location)) {
+      check(location.parent());
+    }
+  }
+
+  private static boolean isLinkToFile(Location location) {
+    if (!location.isLocal()) {
+      return false;
+    }
+    Path path = Path.of(location.path());
+    return Files.isSymbolicLink(path) && !Files.isDirectory(path);
   }
 
   private static boolean hasParentSegment(Location location) {

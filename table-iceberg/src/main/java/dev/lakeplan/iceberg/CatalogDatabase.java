@@ -12,16 +12,16 @@ import java.util.HashMap;
 import java.util.Map;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.ClientPool;
-import org.apache.iceberg.jdbc.JdbcClientPool;
 import org.apache.iceberg.jdbc.UncheckedInterruptedException;
 import org.apache.iceberg.jdbc.UncheckedSQLException;
 
 /** The JDBC database that holds the catalog: the configured one, or SQLite in the warehouse. */
-record CatalogDatabase(JdbcClientPool connections, Map<String, String> properties) {
-  /**
-   * The form of the embedded database: Iceberg's JDBC schema V1, with the catalog name "lakeplan".
-   */
-  private static final int EMBEDDED_FORMAT_VERSION = 1;
+record CatalogDatabase(
+    CatalogConnections connections, String catalogName, Map<String, String> properties) {
+  /** The stored form: Iceberg's JDBC schema V1. */
+  static final int FORMAT_VERSION = 1;
+
+  private static final String POSTGRES = "jdbc:postgresql:";
 
   private static final String SQLITE = "jdbc:sqlite:";
 
@@ -39,12 +39,39 @@ record CatalogDatabase(JdbcClientPool connections, Map<String, String> propertie
       properties.putIfAbsent("jdbc.synchronous", "FULL");
       properties.putIfAbsent("jdbc.busy_timeout", "30000");
       properties.putIfAbsent("jdbc.case_sensitive_like", "true");
+    } else if (uri.startsWith(POSTGRES)) {
+      // In seconds. By default the driver waits for an answer for ever.
+      properties.putIfAbsent("jdbc.connectTimeout", "5");
+      properties.putIfAbsent("jdbc.socketTimeout", "10");
+      properties.putIfAbsent("jdbc.tcpKeepAlive", "true");
+      properties.putIfAbsent("jdbc.ApplicationName", "lakeplan");
     }
-    CatalogDatabase database = new CatalogDatabase(new JdbcClientPool(uri, properties), properties);
+    CatalogDatabase database =
+        new CatalogDatabase(
+            new CatalogConnections(uri, properties), config.catalogName(), properties);
     if (embedded) {
-      database.checkFormatVersion(uri.substring(SQLITE.length()));
+      try {
+        database.checkEmbeddedVersion(uri.substring(SQLITE.length()));
+      } catch (RuntimeException e) {
+        database.connections().close();
+        throw e;
+      }
     }
     return database;
+  }
+
+  /** Runs what creates the catalog's tables, which other processes may be doing too. */
+  void setUp(Runnable createTables) {
+    if (properties.getOrDefault(CatalogProperties.URI, "").startsWith(POSTGRES)) {
+      PostgresSchema.setUp(connections, createTables);
+      return;
+    }
+    try {
+      createTables.run();
+    } catch (UncheckedSQLException e) {
+      // Two processes that start on a new database race to add its column for views.
+      createTables.run();
+    }
   }
 
   private static String embeddedUri(WarehouseConfig config) {
@@ -62,7 +89,7 @@ record CatalogDatabase(JdbcClientPool connections, Map<String, String> propertie
     return SQLITE + folder.resolve("catalog.db").toUri();
   }
 
-  private void checkFormatVersion(String file) {
+  private void checkEmbeddedVersion(String file) {
     int found =
         run(
             "open " + file,
@@ -73,16 +100,19 @@ record CatalogDatabase(JdbcClientPool connections, Map<String, String> propertie
                   version = row.next() ? row.getInt(1) : 0;
                 }
                 if (version == 0) {
-                  sql.execute("PRAGMA user_version = " + EMBEDDED_FORMAT_VERSION);
+                  sql.execute("PRAGMA user_version = " + FORMAT_VERSION);
                 }
                 return version;
               }
             });
-    if (found > EMBEDDED_FORMAT_VERSION) {
-      connections.close();
+    checkVersion(file, found);
+  }
+
+  static void checkVersion(String where, int found) {
+    if (found > FORMAT_VERSION) {
       throw new IllegalStateException(
           "The catalog %s has format version %d, and this Lakeplan reads up to %d. Upgrade Lakeplan"
-              .formatted(file, found, EMBEDDED_FORMAT_VERSION));
+              .formatted(where, found, FORMAT_VERSION));
     }
   }
 

@@ -272,7 +272,7 @@ final class HadoopLayoutOperations implements TableOperations {
             "Cannot commit to %s: it has changed since %s", versions.name(), fileOf(base).name());
   }
 
-  private static boolean deletesOldVersions(TableMetadata metadata) {
+  static boolean deletesOldVersions(TableMetadata metadata) {
     return metadata.propertyAsBoolean(
         TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED,
         TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED_DEFAULT);

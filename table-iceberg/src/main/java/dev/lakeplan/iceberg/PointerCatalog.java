@@ -1,9 +1,9 @@
 package dev.lakeplan.iceberg;
 
 import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.BaseTable;
@@ -12,7 +12,10 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.catalog.ViewCatalog;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.InputFile;
@@ -24,15 +27,11 @@ import org.apache.iceberg.view.ViewMetadataParser;
 /**
  * Iceberg's JDBC catalog, with a way to read a table that costs one query while it is unchanged.
  */
-final class PointerCatalog extends JdbcCatalog {
+final class PointerCatalog extends JdbcCatalog implements WarehouseCatalog {
   private final CatalogDatabase database;
   private final FileIO io;
   private final Cache<TableIdentifier, TableMetadata> parsed =
-      Caffeine.newBuilder()
-          .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
-          .<TableIdentifier, TableMetadata>weigher((table, metadata) -> heapBytes(metadata))
-          .executor(Runnable::run)
-          .build();
+      MetadataCache.of(metadata -> metadata);
 
   private PointerCatalog(CatalogDatabase database, FileIO io) {
     super(properties -> io, properties -> database.connections(), true);
@@ -43,26 +42,39 @@ final class PointerCatalog extends JdbcCatalog {
   static PointerCatalog open(CatalogDatabase database, FileIO io) {
     PointerCatalog catalog = new PointerCatalog(database, io);
     try {
-      catalog.initialize(TablePointer.CATALOG_NAME, database.properties());
-    } catch (UncheckedSQLException e) {
-      // Two processes that start on a new database race to add its column for views.
-      catalog.initialize(TablePointer.CATALOG_NAME, database.properties());
+      database.setUp(() -> catalog.initialize(database.catalogName(), database.properties()));
+    } catch (RuntimeException e) {
+      database.connections().close();
+      throw e;
     }
     return catalog;
   }
 
-  /** An estimate: Iceberg's metadata objects do not say how large they are. */
-  private static int heapBytes(TableMetadata metadata) {
-    long fields = (long) metadata.schemas().size() * metadata.lastColumnId();
-    long bytes = 16_000 + metadata.snapshots().size() * 2_500L + fields * 400;
-    return (int) Math.min(bytes, Integer.MAX_VALUE);
+  @Override
+  public boolean supports(CatalogFeature feature) {
+    return true;
   }
 
-  FileIO io() {
-    return io;
+  @Override
+  public ViewCatalog views() {
+    return this;
   }
 
-  Table current(TableIdentifier table) {
+  @Override
+  public void createNamespace(Namespace namespace, Map<String, String> properties) {
+    try {
+      super.createNamespace(namespace, properties);
+    } catch (UncheckedSQLException e) {
+      // Iceberg looks and then inserts, and another process may come between.
+      if (namespaceExists(namespace)) {
+        throw new AlreadyExistsException(e, "Namespace already exists: %s", namespace);
+      }
+      throw e;
+    }
+  }
+
+  @Override
+  public Table current(TableIdentifier table) {
     TableMetadata metadata =
         metadata(table)
             .orElseThrow(() -> new NoSuchTableException("Table does not exist: %s", table));

@@ -5,7 +5,6 @@ import java.util.function.Supplier;
 import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
-import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.FileIO;
@@ -53,7 +52,7 @@ final class PointerOperations extends BaseMetastoreTableOperations {
   @Override
   protected void doCommit(@Nullable TableMetadata base, TableMetadata metadata) {
     if (base == null) {
-      create(metadata);
+      creator.commit(null, metadata);
       return;
     }
     String written = writeNewMetadata(metadata, currentVersion() + 1);
@@ -66,19 +65,6 @@ final class PointerOperations extends BaseMetastoreTableOperations {
       throw new CommitFailedException(
           "Cannot commit %s: metadata location has changed from %s",
           tableName(), base.metadataFileLocation());
-    }
-  }
-
-  /** The pool repeats an insert whose connection broke, which then finds its own row. */
-  private void create(TableMetadata metadata) {
-    try {
-      creator.commit(null, metadata);
-    } catch (AlreadyExistsException e) {
-      boolean isRegistration = metadata.metadataFileLocation() != null;
-      if (isRegistration
-          || latest.get().filter(found -> metadata.uuid().equals(found.uuid())).isEmpty()) {
-        throw e;
-      }
     }
   }
 

@@ -1,17 +1,15 @@
 package dev.lakeplan.iceberg;
 
-import java.io.IOException;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 
 /** The row of Iceberg's JDBC schema that says where a table's or a view's metadata is. */
 record TablePointer(CatalogDatabase database, TableIdentifier name, String type) {
-  static final String CATALOG_NAME = "lakeplan";
 
   private static final String THIS_ROW =
       " WHERE catalog_name = ? AND table_namespace = ? AND table_name = ? AND COALESCE(iceberg_type, 'TABLE') = ?";
@@ -38,38 +36,31 @@ record TablePointer(CatalogDatabase database, TableIdentifier name, String type)
    * Moves the pointer, if it still is where the caller saw it.
    *
    * @return false only if it surely was not moved
+   * @throws ServiceUnavailableException if the database could not be asked
    * @throws CommitStateUnknownException if it may have been
    */
   boolean move(String from, String to) {
-    AtomicInteger attempts = new AtomicInteger();
-    boolean moved;
     try {
-      moved =
-          database.run(
-              "commit",
-              connection -> {
-                attempts.incrementAndGet();
-                try (PreparedStatement update = connection.prepareStatement(MOVE)) {
-                  update.setString(1, to);
-                  update.setString(2, from);
-                  nameRow(update, 3);
-                  update.setString(7, from);
-                  return update.executeUpdate() == 1;
-                }
-              });
+      return database.run(
+          "commit",
+          connection -> {
+            try (PreparedStatement update = connection.prepareStatement(MOVE)) {
+              update.setString(1, to);
+              update.setString(2, from);
+              nameRow(update, 3);
+              update.setString(7, from);
+              return update.executeUpdate() == 1;
+            }
+          });
+    } catch (ServiceUnavailableException | CommitStateUnknownException e) {
+      throw e;
     } catch (RuntimeException e) {
       throw new CommitStateUnknownException(e);
     }
-    // The pool repeats a statement whose connection broke, and the first may have got through.
-    if (!moved && attempts.get() > 1) {
-      throw new CommitStateUnknownException(
-          new IOException("The connection to the catalog database broke during the commit"));
-    }
-    return moved;
   }
 
   private void nameRow(PreparedStatement statement, int first) throws SQLException {
-    statement.setString(first, CATALOG_NAME);
+    statement.setString(first, database.catalogName());
     statement.setString(first + 1, String.join(".", name.namespace().levels()));
     statement.setString(first + 2, name.name());
     statement.setString(first + 3, type);

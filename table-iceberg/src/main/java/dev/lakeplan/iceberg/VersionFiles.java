@@ -36,6 +36,11 @@ record VersionFiles(Location table, FileIO storage) {
     return name.matches() ? Long.parseLong(name.group(1)) : 0;
   }
 
+  /** Whether a name, or the last part of a path, is that of a version. */
+  static boolean isVersion(String path) {
+    return NAME.matcher(path.substring(path.lastIndexOf('/') + 1)).matches();
+  }
+
   static Optional<Location> newestOf(Collection<Location> files) {
     return files.stream()
         .filter(file -> versionOf(file) > 0)
@@ -52,14 +57,23 @@ record VersionFiles(Location table, FileIO storage) {
     return table.toString();
   }
 
+  Location folder() {
+    return table.resolve("metadata");
+  }
+
   Location resolve(String name) {
-    return table.resolve("metadata/" + name);
+    return folder().resolve(name);
   }
 
   /** Every file in the folder, version or not. */
   List<Location> list() throws IOException {
-    return storage.listAll(table.resolve("metadata")).files().stream()
-        .map(FileStatus::location)
+    return storage.listAll(folder()).files().stream().map(FileStatus::location).toList();
+  }
+
+  List<Location> listOldestFirst() throws IOException {
+    return list().stream()
+        .filter(file -> versionOf(file) > 0)
+        .sorted(Comparator.comparingLong(VersionFiles::versionOf))
         .toList();
   }
 

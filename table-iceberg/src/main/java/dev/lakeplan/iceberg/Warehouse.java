@@ -4,15 +4,19 @@ import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.local.LocalFileIOProvider;
 import java.io.Closeable;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.util.Map;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A catalog of Iceberg tables, whose files are reached through a {@link FileIO} and only inside the
@@ -20,7 +24,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
  */
 public final class Warehouse implements Closeable {
   private final AllowedLocations allowed;
-  private final PointerCatalog catalog;
+  private final IcebergFileIO io;
+  private final WarehouseCatalog catalog;
 
   /**
    * Opens the warehouse, and creates its catalog if there is none.
@@ -29,15 +34,28 @@ public final class Warehouse implements Closeable {
    */
   public Warehouse(WarehouseConfig config, FileIO storage) {
     this.allowed = new AllowedLocations(config);
+    this.io = new IcebergFileIO(storage, allowed::check);
     this.catalog =
-        PointerCatalog.open(
-            CatalogDatabase.connect(config), new IcebergFileIO(storage, allowed::check));
+        switch (config.catalogKind()) {
+          case EMBEDDED, JDBC -> PointerCatalog.open(CatalogDatabase.connect(config), io);
+          case HADOOP -> new FolderCatalog(config, new ConfinedStorage(storage, allowed), io);
+          case REST -> new ForeignCatalog(ForeignCatalogs.rest(config, io), allowed, io);
+          case CUSTOM -> new ForeignCatalog(ForeignCatalogs.custom(config), allowed, io);
+        };
   }
 
   /** Opens a local warehouse folder. */
   public static Warehouse open(Path folder) {
     return new Warehouse(
         WarehouseConfig.at(folder.toString()), new LocalFileIOProvider().create(Map.of()));
+  }
+
+  /**
+   * Whether the catalog can do this. What it cannot, it refuses with {@link
+   * CatalogFeature#refusal}.
+   */
+  public boolean supports(CatalogFeature feature) {
+    return catalog.supports(feature);
   }
 
   /** The catalog, for its tables. */
@@ -50,14 +68,14 @@ public final class Warehouse implements Closeable {
     return catalog;
   }
 
-  /** The catalog, for its views. */
+  /** The catalog, for its views, if it {@link #supports} them. */
   public ViewCatalog views() {
-    return catalog;
+    return catalog.views();
   }
 
   /**
    * The table as of its last finished commit, read-only. Every call asks the catalog for the
-   * table's pointer; the metadata is parsed only when that has moved.
+   * table's pointer; Lakeplan's own catalogs parse the metadata only when that has moved.
    *
    * @throws NoSuchTableException if there is no such table
    */
@@ -67,7 +85,7 @@ public final class Warehouse implements Closeable {
 
   /** File access for Iceberg's classes, confined to the allowed locations. */
   public org.apache.iceberg.io.FileIO io() {
-    return catalog.io();
+    return io;
   }
 
   /**
@@ -79,8 +97,22 @@ public final class Warehouse implements Closeable {
     allowed.check(Location.of(location));
   }
 
+  /**
+   * Throws if the catalog would refuse a commit for what it holds, such as a location that it
+   * cannot keep. It changes nothing.
+   *
+   * @param base null for a new table
+   */
+  public void checkCommit(TableIdentifier table, @Nullable TableMetadata base, TableMetadata next) {
+    catalog.checkCommit(table, base, next);
+  }
+
   @Override
   public void close() {
-    catalog.close();
+    try {
+      catalog.close();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot close the catalog: " + e.getMessage(), e);
+    }
   }
 }

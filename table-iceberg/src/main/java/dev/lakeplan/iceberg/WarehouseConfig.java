@@ -10,8 +10,8 @@ import java.util.Map;
  *
  * @param location the root under which new tables are made
  * @param allowedLocations further roots under which tables may lie
- * @param catalogProperties properties of Iceberg's JDBC catalog. Without a {@code uri}, the catalog
- *     is a SQLite file in a local warehouse.
+ * @param catalogProperties the catalog's properties, by Iceberg's names. They choose its {@link
+ *     CatalogKind}.
  */
 public record WarehouseConfig(
     Location location, List<Location> allowedLocations, Map<String, String> catalogProperties) {
@@ -25,6 +25,20 @@ public record WarehouseConfig(
   /** A warehouse with the embedded catalog and no other allowed location. */
   public static WarehouseConfig at(String location) {
     return new WarehouseConfig(Location.of(location), List.of(), Map.of());
+  }
+
+  /**
+   * The kind of catalog.
+   *
+   * @throws IllegalArgumentException if the properties name none, or two
+   */
+  public CatalogKind catalogKind() {
+    return CatalogKind.of(catalogProperties);
+  }
+
+  /** Catalogs that share a database tell their rows apart by this. */
+  String catalogName() {
+    return catalogProperties.getOrDefault("name", "lakeplan");
   }
 
   /** The folder in the warehouse for Lakeplan's own files. No table may use it. */

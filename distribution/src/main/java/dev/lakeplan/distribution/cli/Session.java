@@ -6,6 +6,8 @@ import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.plugin.Plugins;
+import dev.lakeplan.iceberg.CatalogKind;
+import dev.lakeplan.iceberg.Warehouse;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -50,11 +52,23 @@ final class Session {
    */
   Assembly openOrCreate(TableOptions table, boolean dryRun) {
     Settings settings = loadSettings(table.warehouse, new Flags());
-    return new Assembly(
-        dryRun && Tables.isMissing(settings.warehouse())
-            ? settings.withCatalogInMemory()
-            : settings,
-        plugins());
+    Assembly assembly =
+        new Assembly(
+            dryRun && Tables.isMissing(settings.warehouse())
+                ? settings.withCatalogInMemory()
+                : settings,
+            plugins());
+    CatalogKind kind = settings.warehouse().catalogKind();
+    // These may ask the namespace where a new table goes, before the load would create it.
+    if (!dryRun && (kind == CatalogKind.REST || kind == CatalogKind.CUSTOM)) {
+      try {
+        Tables.ensureNamespace(assembly.get(Warehouse.class), table.newIdentifier().namespace());
+      } catch (RuntimeException e) {
+        assembly.close();
+        throw e;
+      }
+    }
+    return assembly;
   }
 
   void print(String text) throws IOException {

@@ -2,17 +2,23 @@ package dev.lakeplan.distribution.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lakeplan.iceberg.CatalogFeature;
+import dev.lakeplan.iceberg.CatalogKind;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import dev.lakeplan.planner.internal.Spelling;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
+import org.apache.iceberg.exceptions.ForbiddenException;
+import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
 
@@ -31,10 +37,8 @@ final class Tables {
   }
 
   static boolean isMissing(WarehouseConfig config) {
-    boolean embedded =
-        config.location().isLocal()
-            && !config.catalogProperties().containsKey(CatalogProperties.URI);
-    return embedded && !Files.isDirectory(Path.of(config.stateDirectory().path()));
+    return config.catalogKind() == CatalogKind.EMBEDDED
+        && !Files.isDirectory(Path.of(config.stateDirectory().path()));
   }
 
   /** The table with this dotted name. */
@@ -53,6 +57,9 @@ final class Tables {
 
   /** A table's own name may hold dots, so the last dot need not end the namespace. */
   private static TableIdentifier search(Warehouse warehouse, String name) {
+    if (!warehouse.supports(CatalogFeature.NAMESPACES)) {
+      throw new NoSuchTableException("Table does not exist: %s", name);
+    }
     Map<String, TableIdentifier> tables = new TreeMap<>();
     tablesBelow(warehouse, Namespace.empty()).forEach(table -> tables.put(table.toString(), table));
     TableIdentifier exact = tables.get(name);
@@ -70,10 +77,32 @@ final class Tables {
   }
 
   private static Stream<TableIdentifier> tablesBelow(Warehouse warehouse, Namespace parent) {
-    return warehouse.namespaces().listNamespaces(parent).stream()
+    return visible(() -> warehouse.namespaces().listNamespaces(parent))
+        // A catalog without nested namespaces may ignore the parent.
+        .filter(child -> child.length() > parent.length())
         .flatMap(
             child ->
                 Stream.concat(
-                    warehouse.tables().listTables(child).stream(), tablesBelow(warehouse, child)));
+                    visible(() -> warehouse.tables().listTables(child)),
+                    tablesBelow(warehouse, child)));
+  }
+
+  private static <T> Stream<T> visible(Supplier<List<T>> listing) {
+    try {
+      return listing.get().stream();
+    } catch (ForbiddenException | NoSuchNamespaceException e) {
+      return Stream.empty();
+    }
+  }
+
+  /** Creates a namespace unless it exists. */
+  static void ensureNamespace(Warehouse warehouse, Namespace namespace) {
+    try {
+      if (!warehouse.namespaces().namespaceExists(namespace)) {
+        warehouse.namespaces().createNamespace(namespace);
+      }
+    } catch (AlreadyExistsException e) {
+      // Another process was first.
+    }
   }
 }

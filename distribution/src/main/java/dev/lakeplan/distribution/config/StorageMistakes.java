@@ -24,13 +24,11 @@ final class StorageMistakes {
                 "%s: no storage plugin serves the scheme '%s' (loaded: %s). Put one in the plugins folder"
                     .formatted(location, location.scheme(), String.join(", ", schemes)))
         .forEach(mistakes::add);
-    if (!warehouse.location().isLocal()
-        && !warehouse.catalogProperties().containsKey(CatalogProperties.URI)) {
-      mistakes.add(
-          warehouse.location()
-              + ": the embedded catalog needs a local warehouse, so set catalog.uri, such as to jdbc:sqlite:catalog.db");
+    mistakes.addAll(CatalogMistakes.in(warehouse));
+    // Another's catalog may have file access of its own, with keys that no plugin knows.
+    if (!warehouse.catalogProperties().containsKey(CatalogProperties.CATALOG_IMPL)) {
+      mistakes.addAll(unknownKeys(warehouse.catalogProperties().keySet(), storage));
     }
-    mistakes.addAll(unknownKeys(warehouse.catalogProperties().keySet(), storage));
     Secrets secrets = Secrets.among(warehouse.catalogProperties());
     storage.forEach(
         backend ->

@@ -19,6 +19,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericRecord;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.data.parquet.GenericParquetWriter;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.types.Types;
@@ -85,9 +86,23 @@ public final class DemoTable {
     if (warehouse.tables().tableExists(NAME)) {
       return;
     }
-    if (!warehouse.namespaces().namespaceExists(NAME.namespace())) {
-      warehouse.namespaces().createNamespace(NAME.namespace());
+    try {
+      if (!warehouse.namespaces().namespaceExists(NAME.namespace())) {
+        warehouse.namespaces().createNamespace(NAME.namespace());
+      }
+    } catch (AlreadyExistsException e) {
+      // Another replica was first, and may be with the table too.
     }
+    try {
+      create(warehouse);
+    } catch (AlreadyExistsException e) {
+      if (!warehouse.tables().tableExists(NAME)) {
+        throw e;
+      }
+    }
+  }
+
+  private static void create(Warehouse warehouse) {
     Transaction creation =
         warehouse
             .tables()

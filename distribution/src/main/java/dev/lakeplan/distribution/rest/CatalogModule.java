@@ -8,13 +8,15 @@ import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteGroup;
+import dev.lakeplan.iceberg.CatalogFeature;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.WarehouseConfig;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.responses.ConfigResponse;
 
@@ -37,7 +39,7 @@ public final class CatalogModule extends AbstractModule {
 
   @Provides
   CatalogProbe probe(Warehouse warehouse) {
-    return () -> warehouse.namespaces().namespaceExists(Namespace.of("lakeplan-readiness"));
+    return () -> warehouse.tables().tableExists(TableIdentifier.of("lakeplan", "readiness"));
   }
 
   @ProvidesIntoSet
@@ -52,10 +54,55 @@ public final class CatalogModule extends AbstractModule {
             .withEndpoints(
                 Stream.concat(
                         PlanningRoutes.ENDPOINTS.stream(),
-                        routes.stream().map(route -> Endpoint.create(route.method(), route.path())))
+                        routes.stream()
+                            .filter(route -> lacking(warehouse, route).isEmpty())
+                            .map(route -> Endpoint.create(route.method(), route.path())))
                     .toList())
             .build();
+    routes.replaceAll(
+        route -> lacking(warehouse, route).map(feature -> refusing(route, feature)).orElse(route));
     routes.add(new Route("GET", "/v1/config", Access.READ, call -> RestJson.reply(advertised)));
     return () -> routes;
+  }
+
+  /** What the route needs and the catalog cannot do. */
+  private static Optional<CatalogFeature> lacking(Warehouse warehouse, Route route) {
+    return Stream.of(CatalogFeature.values())
+        .filter(
+            feature -> !warehouse.supports(feature) && endpointsOf(feature).anyMatch(route::serves))
+        .findFirst();
+  }
+
+  private static Stream<Endpoint> endpointsOf(CatalogFeature feature) {
+    return switch (feature) {
+      case NAMESPACES ->
+          Stream.of(
+              Endpoint.V1_LIST_NAMESPACES,
+              Endpoint.V1_LOAD_NAMESPACE,
+              Endpoint.V1_NAMESPACE_EXISTS,
+              Endpoint.V1_CREATE_NAMESPACE,
+              Endpoint.V1_DELETE_NAMESPACE);
+      case NAMESPACE_PROPERTIES -> Stream.of(Endpoint.V1_UPDATE_NAMESPACE);
+      case VIEWS ->
+          Stream.of(
+              Endpoint.V1_LIST_VIEWS,
+              Endpoint.V1_LOAD_VIEW,
+              Endpoint.V1_VIEW_EXISTS,
+              Endpoint.V1_CREATE_VIEW,
+              Endpoint.V1_REGISTER_VIEW,
+              Endpoint.V1_UPDATE_VIEW,
+              Endpoint.V1_RENAME_VIEW,
+              Endpoint.V1_DELETE_VIEW);
+      case RENAME -> Stream.of(Endpoint.V1_RENAME_TABLE);
+      case REGISTER -> Stream.of(Endpoint.V1_REGISTER_TABLE);
+    };
+  }
+
+  private static Route refusing(Route route, CatalogFeature feature) {
+    return route.doing(
+        call -> {
+          call.body(); // An unread body would cost the client its connection.
+          throw feature.refusal();
+        });
   }
 }

@@ -15,6 +15,7 @@ import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.CommitFailedException;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
+import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.view.ViewMetadata;
@@ -96,6 +97,15 @@ final class Commits {
     String codec = properties.get(TableProperties.METADATA_COMPRESSION);
     if (codec != null) {
       TableMetadataParser.Codec.fromName(codec);
+    }
+  }
+
+  /** Makes a change of several steps. A 503 from a later one would say that nothing has changed. */
+  static <T> T inSteps(Supplier<T> change) {
+    try {
+      return change.get();
+    } catch (ServiceUnavailableException e) {
+      throw new CommitStateUnknownException(e);
     }
   }
 

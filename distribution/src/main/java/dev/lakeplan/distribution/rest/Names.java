@@ -50,14 +50,14 @@ public final class Names {
   }
 
   static TableIdentifier existingTable(TableIdentifier table) {
-    if (hasDot(table.namespace())) {
+    if (isImpossible(table)) {
       throw new NoSuchTableException("Table does not exist: %s", table);
     }
     return table;
   }
 
   static TableIdentifier existingView(TableIdentifier view) {
-    if (hasDot(view.namespace())) {
+    if (isImpossible(view)) {
       throw new NoSuchViewException("View does not exist: %s", view);
     }
     return view;
@@ -118,6 +118,11 @@ public final class Names {
 
   private static Namespace split(String joinedLevels) {
     return Namespace.of(joinedLevels.split(SEPARATOR, -1));
+  }
+
+  /** A catalog that takes a name for a path would find another's table by one with "..". */
+  private static boolean isImpossible(TableIdentifier identifier) {
+    return hasDot(identifier.namespace()) || DOT_SEGMENT.matcher(identifier.name()).find();
   }
 
   private static boolean hasDot(Namespace namespace) {

@@ -9,6 +9,7 @@ import dev.lakeplan.distribution.server.Route;
 import java.util.List;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.Endpoint;
 import org.apache.iceberg.rest.requests.CreateNamespaceRequest;
@@ -55,14 +56,21 @@ final class NamespaceRoutes {
   private Reply create(Call call) {
     CreateNamespaceRequest request = RestJson.read(call, CreateNamespaceRequest.class);
     Names.checkNew(request.namespace());
-    return RestJson.reply(CatalogHandlers.createNamespace(catalog, request));
+    if (catalog.namespaceExists(request.namespace())) {
+      throw new AlreadyExistsException("Namespace already exists: %s", request.namespace());
+    }
+    return RestJson.reply(Commits.inSteps(() -> CatalogHandlers.createNamespace(catalog, request)));
   }
 
   private Reply update(Call call) {
     UpdateNamespacePropertiesRequest request =
         RestJson.read(call, UpdateNamespacePropertiesRequest.class);
+    Namespace namespace = Names.namespace(call);
+    request.validate();
+    CatalogHandlers.namespaceExists(catalog, namespace);
     return RestJson.reply(
-        CatalogHandlers.updateNamespaceProperties(catalog, Names.namespace(call), request));
+        Commits.inSteps(
+            () -> CatalogHandlers.updateNamespaceProperties(catalog, namespace, request)));
   }
 
   private Reply drop(Call call) {

@@ -31,6 +31,7 @@ import org.apache.iceberg.rest.requests.RegisterTableRequest;
 import org.apache.iceberg.rest.requests.RenameTableRequest;
 import org.apache.iceberg.rest.requests.UpdateTableRequest;
 import org.apache.iceberg.rest.responses.LoadTableResponse;
+import org.jspecify.annotations.Nullable;
 
 /** The catalog's routes for tables. */
 final class TableRoutes {
@@ -95,7 +96,7 @@ final class TableRoutes {
     CreateTableRequest request = RestJson.read(call, CreateTableRequest.class);
     Namespace namespace = checkNew(call, request.name());
     LoadTableResponse staged = stage(namespace, request);
-    check(staged.tableMetadata());
+    check(TableIdentifier.of(namespace, request.name()), null, staged.tableMetadata());
     return withPlanningMode(
         call,
         request.stageCreate()
@@ -106,6 +107,10 @@ final class TableRoutes {
   /** Staging writes nothing, so it also serves as the draft of a table that is created at once. */
   private LoadTableResponse stage(Namespace namespace, CreateTableRequest request) {
     try {
+      // Staging would not show the catalog a location that the request chose, and that it refuses.
+      catalog
+          .buildTable(TableIdentifier.of(namespace, request.name()), request.schema())
+          .withLocation(request.location());
       return CatalogHandlers.stageTableCreate(catalog, namespace, request);
     } catch (IllegalStateException e) {
       // Iceberg's way to refuse a schema that the format version cannot hold.
@@ -152,17 +157,18 @@ final class TableRoutes {
   private LoadTableResponse commit(TableIdentifier table, UpdateTableRequest request) {
     if (Commits.creates(request)) {
       Names.checkNew(table);
-      check(Commits.draftNew(request));
+      CatalogHandlers.namespaceExists(warehouse.namespaces(), table.namespace());
+      check(table, null, Commits.draftNew(request));
     } else {
-      check(
-          Commits.draft(
-              ((HasTableOperations) warehouse.current(table)).operations().current(), request));
+      TableMetadata base = ((HasTableOperations) warehouse.current(table)).operations().current();
+      check(table, base, Commits.draft(base, request));
     }
     return Commits.run(() -> CatalogHandlers.updateTable(catalog, table, request));
   }
 
-  private void check(TableMetadata draft) {
+  private void check(TableIdentifier table, @Nullable TableMetadata base, TableMetadata draft) {
     locations.check(draft);
+    warehouse.checkCommit(table, base, draft);
     Commits.checkCodec(draft.properties());
   }
 

@@ -10,9 +10,7 @@ import dev.lakeplan.iceberg.Warehouse;
 import java.util.List;
 import java.util.Objects;
 import org.apache.iceberg.catalog.Namespace;
-import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.rest.CatalogHandlers;
 import org.apache.iceberg.rest.Endpoint;
@@ -27,13 +25,11 @@ import org.apache.iceberg.view.ViewRepresentation;
 
 /** The catalog's routes for views. */
 final class ViewRoutes {
-  private final ViewCatalog catalog;
-  private final SupportsNamespaces namespaces;
+  private final Warehouse warehouse;
   private final LocationRules locations;
 
   ViewRoutes(Warehouse warehouse, LocationRules locations) {
-    this.catalog = warehouse.views();
-    this.namespaces = warehouse.namespaces();
+    this.warehouse = warehouse;
     this.locations = locations;
   }
 
@@ -52,15 +48,16 @@ final class ViewRoutes {
   private Reply list(Call call) {
     Paging page = Paging.of(call);
     return RestJson.reply(
-        CatalogHandlers.listViews(catalog, Names.namespace(call), page.token(), page.size()));
+        CatalogHandlers.listViews(
+            warehouse.views(), Names.namespace(call), page.token(), page.size()));
   }
 
   private Reply load(Call call) {
-    return RestJson.reply(CatalogHandlers.loadView(catalog, Names.view(call)));
+    return RestJson.reply(CatalogHandlers.loadView(warehouse.views(), Names.view(call)));
   }
 
   private Reply exists(Call call) {
-    CatalogHandlers.viewExists(catalog, Names.view(call));
+    CatalogHandlers.viewExists(warehouse.views(), Names.view(call));
     return Reply.NO_CONTENT;
   }
 
@@ -69,7 +66,8 @@ final class ViewRoutes {
     TableIdentifier view = checkNew(call, request.name());
     check(draft(view, request));
     return RestJson.reply(
-        Commits.run(() -> CatalogHandlers.createView(catalog, view.namespace(), request)));
+        Commits.run(
+            () -> CatalogHandlers.createView(warehouse.views(), view.namespace(), request)));
   }
 
   /** The view as it will be. Building it finds the mistakes in the request. */
@@ -91,20 +89,23 @@ final class ViewRoutes {
     Namespace namespace = checkNew(call, request.name()).namespace();
     locations.checkViewFile(request.metadataLocation());
     return RestJson.reply(
-        Commits.run(() -> CatalogHandlers.registerView(catalog, namespace, request)));
+        Commits.run(() -> CatalogHandlers.registerView(warehouse.views(), namespace, request)));
   }
 
   private TableIdentifier checkNew(Call call, String name) {
     TableIdentifier view = Names.checkNew(TableIdentifier.of(Names.namespace(call), name));
-    CatalogHandlers.namespaceExists(namespaces, view.namespace());
+    CatalogHandlers.namespaceExists(warehouse.namespaces(), view.namespace());
     return view;
   }
 
   private Reply update(Call call) {
     TableIdentifier view = Names.view(call);
     UpdateTableRequest request = RestJson.read(call, UpdateTableRequest.class);
-    check(Commits.draft(((BaseView) catalog.loadView(view)).operations().current(), request));
-    return RestJson.reply(Commits.run(() -> CatalogHandlers.updateView(catalog, view, request)));
+    check(
+        Commits.draft(
+            ((BaseView) warehouse.views().loadView(view)).operations().current(), request));
+    return RestJson.reply(
+        Commits.run(() -> CatalogHandlers.updateView(warehouse.views(), view, request)));
   }
 
   private void check(ViewMetadata draft) {
@@ -116,12 +117,12 @@ final class ViewRoutes {
     RenameTableRequest request = RestJson.read(call, RenameTableRequest.class);
     Names.existingView(request.source());
     Names.checkNew(request.destination());
-    CatalogHandlers.renameView(catalog, request);
+    CatalogHandlers.renameView(warehouse.views(), request);
     return Reply.NO_CONTENT;
   }
 
   private Reply drop(Call call) {
-    CatalogHandlers.dropView(catalog, Names.view(call));
+    CatalogHandlers.dropView(warehouse.views(), Names.view(call));
     return Reply.NO_CONTENT;
   }
 }
