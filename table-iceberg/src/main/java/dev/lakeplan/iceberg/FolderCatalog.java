@@ -3,6 +3,7 @@ package dev.lakeplan.iceberg;
 import com.github.benmanes.caffeine.cache.Cache;
 import dev.lakeplan.fileio.Location;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -243,7 +244,8 @@ final class FolderCatalog extends BaseMetastoreCatalog implements WarehouseCatal
   @Override
   public Map<String, String> loadNamespaceMetadata(Namespace namespace) {
     checkExists(namespace);
-    return Map.of("location", folderOf(namespace).toString());
+    // Iceberg's REST classes ask the map for a null key, which Map.of refuses.
+    return Collections.singletonMap("location", folderOf(namespace).toString());
   }
 
   @Override

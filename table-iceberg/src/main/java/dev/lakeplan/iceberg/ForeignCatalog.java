@@ -3,6 +3,7 @@ package dev.lakeplan.iceberg;
 import dev.lakeplan.fileio.Location;
 import java.io.Closeable;
 import java.io.IOException;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -187,7 +188,7 @@ final class ForeignCatalog implements WarehouseCatalog {
 
   @Override
   public Map<String, String> loadNamespaceMetadata(Namespace namespace) {
-    return namespaces().loadNamespaceMetadata(checked(namespace));
+    return new LinkedHashMap<>(namespaces().loadNamespaceMetadata(checked(namespace)));
   }
 
   @Override
