@@ -22,6 +22,7 @@ import org.apache.iceberg.exceptions.AlreadyExistsException;
 import org.apache.iceberg.exceptions.NamespaceNotEmptyException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -77,6 +78,9 @@ final class FolderCatalog extends BaseMetastoreCatalog implements WarehouseCatal
     } catch (NoSuchTableException e) {
       known.invalidate(table);
       throw noTable(table);
+    } catch (NotFoundException e) {
+      // A busy writer has deleted the version that was found. A load tries again.
+      metadata = ((BaseTable) loadTable(table)).operations().current();
     }
     if (before == null || !before.metadata().equals(metadata)) {
       known.put(table, new Known(layout, metadata));

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.catalog.Catalog;
 
@@ -13,6 +14,9 @@ import org.apache.iceberg.catalog.Catalog;
  * What is wrong with the choice of catalog. No message shows the URI, which may hold a password.
  */
 final class CatalogMistakes {
+  private static final Pattern POSTGRES_URL =
+      Pattern.compile("jdbc:postgresql://[^/?@]*/[^/?]*(\\?.*)?");
+
   private CatalogMistakes() {}
 
   static List<String> in(WarehouseConfig warehouse) {
@@ -34,6 +38,10 @@ final class CatalogMistakes {
       mistakes.add(
           "catalog.uri: expected a JDBC URL, such as jdbc:postgresql://HOST/DATABASE"
               + (isHttp ? ". For a REST catalog, set catalog.type=rest" : ""));
+    } else if (uri.startsWith("jdbc:postgresql://") && !POSTGRES_URL.matcher(uri).matches()) {
+      // The driver would log such a URL, password and all.
+      mistakes.add(
+          "catalog.uri: expected jdbc:postgresql://HOST[:PORT]/DATABASE. The user and password go in catalog.jdbc.user and catalog.jdbc.password");
     } else if (kind == CatalogKind.REST && !isHttp) {
       mistakes.add("catalog.uri: catalog.type=rest needs the catalog's http or https URL");
     } else if (kind == CatalogKind.HADOOP && !uri.isEmpty()) {

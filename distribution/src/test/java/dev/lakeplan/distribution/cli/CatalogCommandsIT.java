@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.stream.Stream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.junit.jupiter.api.Test;
@@ -82,10 +83,40 @@ class CatalogCommandsIT {
     run("plan", "db.t").assertFailure(1, "Cannot open the REST catalog", "refused");
   }
 
-  private void runEveryCommand(String... settings) throws IOException {
+  @Test
+  void filesThatARestCatalogAllowsAndWeDoNotAreNotRead() throws IOException {
+    String outside = folder.resolve("outside").toString();
+    String rows = Files.writeString(folder.resolve("rows.csv"), "id\n1\n").toString();
+    try (TestServer upstream =
+        new TestServer(folder.resolve("warehouse"), Map.of(Key.ALLOWED_LOCATIONS, outside))) {
+      configure("catalog.type=rest", "catalog.uri=" + upstream.http().server());
+      run("ingest", "db.t", rows).text();
+      Table table = upstream.warehouse().tables().loadTable(TableIdentifier.of("db", "t"));
+
+      table.updateProperties().set("write.data.path", outside).commit();
+      run("ingest", "db.t", rows, "--allow-location", outside).text();
+      table.updateProperties().remove("write.data.path").commit();
+      run("compact", "db.t").assertFailure(1, outside, "allowed-locations");
+
+      table.updateProperties().set("write.metadata.path", outside).commit();
+      run("ingest", "db.t", rows, "--allow-location", outside).text();
+      table.updateProperties().remove("write.metadata.path").commit();
+      for (String command : List.of("plan", "inspect", "compact-manifests")) {
+        run(command, "db.t").assertFailure(1, outside, "allowed-locations");
+      }
+      assertThat(run("tail", "db.t", "--from", "earliest", "--no-follow").err())
+          .contains(outside, "allowed-locations");
+    }
+  }
+
+  private void configure(String... settings) throws IOException {
     Files.writeString(
         folder.resolve("config"),
         "warehouse=" + folder.resolve("warehouse") + "\n" + String.join("\n", settings));
+  }
+
+  private void runEveryCommand(String... settings) throws IOException {
+    configure(settings);
     String rows = Files.writeString(folder.resolve("rows.csv"), "id,name\n1,a\n2,b\n").toString();
 
     assertThat(run("ingest", "db.t", rows).text()).contains("Created db.t", "Loaded 2 rows");

@@ -26,6 +26,8 @@ class CatalogMistakesTest {
       uri=http://me:hunter2@host        | set catalog.type=rest
       type=hadoop uri=jdbc:x:hunter2    | has no database
       type=hadoop warehouse=/w          | from the setting warehouse
+      uri=jdbc:postgresql://me:hunter2@host/db | catalog.jdbc.password
+      uri=jdbc:postgresql://host?password=hunter2 | /DATABASE
       clients=0                         | catalog.clients
       """)
   void aMistakeIsNamed(String settings, String message) {
