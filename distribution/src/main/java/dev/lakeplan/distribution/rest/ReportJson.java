@@ -48,7 +48,8 @@ public final class ReportJson {
     return MAPPER.createGenerator(out);
   }
 
-  static Reply reply(Object report) {
+  /** A report as a route's answer. */
+  public static Reply reply(Object report) {
     return new Reply.Json(out -> MAPPER.writeValue(out, report));
   }
 
