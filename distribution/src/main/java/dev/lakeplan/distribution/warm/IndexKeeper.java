@@ -177,7 +177,7 @@ public final class IndexKeeper implements AutoCloseable {
       if (named.contains(name)) {
         state.lookupFailed(e);
       }
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       state.lookupFailed(e);
     }
   }
@@ -188,7 +188,7 @@ public final class IndexKeeper implements AutoCloseable {
       wildcard.tables().clear();
       wildcard.tables().addAll(tables);
       wildcard.trouble().clear();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       wildcard.trouble().report(e);
     }
     return wildcard.tables();

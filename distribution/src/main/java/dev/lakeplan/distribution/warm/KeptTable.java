@@ -59,7 +59,7 @@ final class KeptTable {
       indexing.clear();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       indexing.report(e);
       backOff = Math.min(MAX_SKIPPED_POLLS, Math.max(1, 2 * backOff));
       pollsToSkip = backOff;

@@ -86,7 +86,7 @@ final class MarkedTables {
     T answer = ifItFails;
     try {
       answer = question.apply(warehouse.get());
-    } catch (RuntimeException | OutOfMemoryError e) {
+    } catch (RuntimeException | Error e) {
       LOG.debug(
           "The search for marked tables goes on after: {}", secrets.hideIn(Failures.describe(e)));
     }

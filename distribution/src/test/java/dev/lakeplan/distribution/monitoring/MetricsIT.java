@@ -20,10 +20,14 @@ import java.util.regex.Pattern;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.MethodOrderer;
+import org.junit.jupiter.api.Order;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestMethodOrder;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The metrics of a server whose tables are written by another engine. */
+@TestMethodOrder(MethodOrderer.OrderAnnotation.class)
 class MetricsIT {
   private static final String READS = "lakeplan_storage_requests_total{operation=\"read\"";
   private static final String PLAN_ROUTE =
@@ -156,6 +160,7 @@ class MetricsIT {
   }
 
   @Test
+  @Order(Integer.MAX_VALUE) // Once started, the keeper would read storage during the others.
   void aKeptTableIsWarmAtTheStartAndAfterACommit() {
     server.part(IndexKeeper.class).start();
     assertWarmAfter(1, 10);

@@ -20,6 +20,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -45,6 +46,7 @@ class IndexKeeperIT {
   @BeforeEach
   void open(@TempDir Path folder) {
     warehouse = Warehouse.open(folder);
+    log.list = new CopyOnWriteArrayList<>();
     log.start();
     logger.addAppender(log);
   }
