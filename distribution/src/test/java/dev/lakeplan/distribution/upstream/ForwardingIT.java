@@ -324,6 +324,42 @@ class ForwardingIT extends FrontedCatalog {
   }
 
   @Test
+  void anAnswerWithoutEndIsCutOff() {
+    upstream.behaviour =
+        exchange -> {
+          byte[] mebibyte = new byte[1 << 20];
+          for (int i = 0; i < 1_000; i++) {
+            exchange.response().getOutputStream().write(mebibyte);
+          }
+        };
+
+    writer.get(TABLES).assertError(502, "128 MiB");
+  }
+
+  @Test
+  void aTokensNamespacesHoldUnderAPrefix() {
+    String secret = "a-secret-that-is-long-enough-for-both";
+    upstream.tokens.add("Bearer " + secret);
+    Map<String, String> environment =
+        Map.of(
+            "LAKEPLAN_CATALOG_TYPE", "rest",
+            "LAKEPLAN_CATALOG_URI", upstream.uri().toString(),
+            "LAKEPLAN_AUTH_TOKENS_A_SECRET", secret,
+            "LAKEPLAN_AUTH_TOKENS_A_ACCESS", "read",
+            "LAKEPLAN_AUTH_TOKENS_A_NAMESPACES", "db");
+    try (TestServer guarded = new TestServer(folder, Map.of(), environment)) {
+      Http http = guarded.http().with("Authorization", "Bearer " + secret);
+
+      http.post(V1 + "/namespaces/other/tables/v2/plan", "{}").assertError(403);
+      http.get("/v1/db/namespaces/other/tables/v2").assertError(403);
+      http.post(TABLES + "/v2/sign", "{'method': 'DELETE'}").assertError(403, "only read");
+      assertThat(upstream.seen).isEmpty();
+      assertThat(Fixtures.ids(http.post(TABLES + "/v2/plan", "{}").ok())).hasSize(5);
+      assertThat(http.get(V1 + "/namespaces").ok().get("namespaces")).hasToString("[[\"db\"]]");
+    }
+  }
+
+  @Test
   void aRedirectIsNeitherFollowedNorPassedOn() {
     upstream.behaviour = exchange -> exchange.answer(307, "", "Location", upstream.uri() + "moved");
 
