@@ -223,7 +223,8 @@ final class FolderCatalog extends BaseMetastoreCatalog implements WarehouseCatal
   @Override
   public void createNamespace(Namespace namespace, Map<String, String> properties) {
     checkName(namespace, !namespace.isEmpty() && isValid(namespace));
-    if (!properties.isEmpty()) {
+    // Spark adds an owner unasked, and leaves it out only for Iceberg's own class.
+    if (!Set.of("owner").containsAll(properties.keySet())) {
       throw CatalogFeature.NAMESPACE_PROPERTIES.refusal();
     }
     checkOutsideTables(namespace);

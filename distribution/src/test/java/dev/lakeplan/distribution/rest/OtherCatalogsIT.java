@@ -30,7 +30,7 @@ class OtherCatalogsIT {
     try (TestServer server =
         new TestServer(folder, Map.of(), Map.of("LAKEPLAN_CATALOG_TYPE", "hadoop"))) {
       Http http = server.http();
-      http.post("/v1/namespaces", "{'namespace': ['db']}").ok();
+      http.post("/v1/namespaces", "{'namespace': ['db'], 'properties': {'owner': 'spark'}}").ok();
       createCommitAndPlan(server);
 
       assertThat(endpoints(http))
