@@ -7,7 +7,6 @@ import java.util.function.Function;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.catalog.Catalog;
-import org.apache.iceberg.common.DynConstructors;
 import org.apache.iceberg.exceptions.RESTException;
 import org.apache.iceberg.rest.RESTCatalog;
 import org.apache.iceberg.rest.RESTCatalogProperties;
@@ -59,12 +58,11 @@ final class ForeignCatalogs {
   /** Many catalogs expect one. This module does not depend on Hadoop, so there may be none. */
   private static @Nullable Object hadoopConfiguration() {
     try {
-      return DynConstructors.builder()
-          .impl("org.apache.hadoop.conf.Configuration")
-          .buildChecked()
-          .newInstance();
-    } catch (NoSuchMethodException e) {
+      return Class.forName("org.apache.hadoop.conf.Configuration").getConstructor().newInstance();
+    } catch (ClassNotFoundException e) {
       return null;
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalStateException("Cannot make a Hadoop configuration: " + e, e);
     }
   }
 }
