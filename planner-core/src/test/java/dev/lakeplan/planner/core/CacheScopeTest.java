@@ -8,6 +8,7 @@ import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.UnreadableMetadataException;
 import java.util.List;
+import java.util.concurrent.FutureTask;
 import java.util.function.Predicate;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
@@ -20,7 +21,7 @@ import org.apache.iceberg.io.OutputFile;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** A table that copies another's UUID and snapshots gets nothing that its own storage refuses. */
+/** Tables and callers share one cache, but not what storage grants or refuses each of them. */
 class CacheScopeTest extends PlannerTestBase {
   @BeforeEach
   void fillTable() {
@@ -30,8 +31,14 @@ class CacheScopeTest extends PlannerTestBase {
 
   /** The same metadata at another location, whose storage refuses some files. */
   private Table copy(Predicate<String> refused) {
-    TableMetadata moved =
-        ((BaseTable) table).operations().current().updateLocation(folder + "/elsewhere");
+    return refusing(metadata().updateLocation(folder + "/elsewhere"), refused);
+  }
+
+  private TableMetadata metadata() {
+    return ((BaseTable) table).operations().current();
+  }
+
+  private Table refusing(TableMetadata metadata, Predicate<String> refused) {
     FileIO io =
         new FileIO() {
           @Override
@@ -52,7 +59,7 @@ class CacheScopeTest extends PlannerTestBase {
             throw new AssertionError("Planning deleted " + path);
           }
         };
-    return new BaseTable(new StaticTableOperations(moved, io), "db.copy");
+    return new BaseTable(new StaticTableOperations(metadata, io), "db.copy");
   }
 
   @Test
@@ -89,6 +96,26 @@ class CacheScopeTest extends PlannerTestBase {
           .isInstanceOf(UnreadableMetadataException.class)
           .hasMessageContaining(manifest);
     }
+  }
+
+  @Test
+  void aCallerWhoWaitsForAnothersReadDoesNotGetItsRefusal() throws Exception {
+    FutureTask<ScanPlan> allowed = new FutureTask<>(() -> planner.plan(table, EVERYTHING));
+    Thread waiter = new Thread(allowed);
+    Table refused =
+        refusing(
+            metadata(),
+            path -> {
+              waiter.start();
+              while (waiter.isAlive() && waiter.getState() != Thread.State.WAITING) {
+                Thread.onSpinWait();
+              }
+              return true;
+            });
+
+    assertThatThrownBy(() -> planner.index(refused))
+        .isInstanceOf(UnreadableMetadataException.class);
+    assertThat(allowed.get().tasks()).hasSize(150);
   }
 
   @Test

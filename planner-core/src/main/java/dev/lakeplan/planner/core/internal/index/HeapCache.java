@@ -54,7 +54,7 @@ public final class HeapCache {
     values.put(key, value);
   }
 
-  /** The value of a key. While one caller loads it, others wait for that, and share its failure. */
+  /** The value of a key. While one caller loads it, others wait for that. */
   public <T extends Weighed> T get(Object key, Class<T> type, Supplier<T> loader) {
     T cached = peek(key, type);
     if (cached != null) {
@@ -70,13 +70,20 @@ public final class HeapCache {
         });
   }
 
-  /** Runs a loader, or waits for the one that runs under the same key. Nothing is cached. */
+  /**
+   * Runs a loader, or waits for the one that runs under the same key. If that one fails, this one
+   * runs after all, since its caller may have other credentials. Nothing is cached.
+   */
   <T extends Weighed> T once(Object key, Class<T> type, Supplier<T> loader) {
     // Not Caffeine's own loading: that holds a lock which unrelated keys share, here for seconds.
     CompletableFuture<Weighed> mine = new CompletableFuture<>();
     CompletableFuture<Weighed> theirs = loading.putIfAbsent(key, mine);
     if (theirs != null) {
-      return type.cast(await(theirs));
+      try {
+        return type.cast(await(theirs));
+      } catch (RuntimeException e) {
+        return loader.get();
+      }
     }
     try {
       T value = loader.get();

@@ -10,7 +10,7 @@ public final class Warming {
 
   /** Keeps the scan's manifest list, and indexes its data and delete manifests. */
   public static void warm(ManifestIndex index, Scan scan) throws InterruptedException {
-    // Not on this thread: an interrupt would fail the read for the scans that wait for it too.
+    // Not on this thread, where an interrupt would make a sound list look unreadable.
     ManifestList list =
         index.mapInParallel(List.of(new ScanManifests(index, scan)), ScanManifests::all).next();
     index.warm(list.deletes().manifests(), scan.io());
