@@ -60,8 +60,8 @@ function rangePicture({name, transform, bounds, ranges}, manifests, inListOrder)
   const depths = rangeDepths(ranges, bounds.length);
   const average = depths.reduce((sum, depth) => sum + depth) / depths.length;
   const readout = set(el('p.readout',
-      `A query for one of these values opens ${format.average(average)} of the manifests on ` +
-      `average (${format.share(average, rows.length)}).`), {'aria-live': 'polite'});
+      `On average, a query for one bound opens ${format.average(average)} of them ` +
+      `(${format.share(average, rows.length)}).`), {'aria-live': 'polite'});
   const summary = readout.textContent;
 
   const describe = ({kind, from, to, manifest}) => [

@@ -87,6 +87,9 @@ final class Browser implements AutoCloseable {
                 "--disable-component-update",
                 "--disable-sync",
                 "--force-prefers-reduced-motion",
+                "--blink-settings=preferredColorScheme=1",
+                // Each of these would start further processes, which is most of a test's time.
+                "--disable-features=BackForwardCache,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup",
                 "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
                 "--window-size=1400,1340",
                 "--user-data-dir=" + profile));

@@ -30,8 +30,8 @@ import org.openqa.selenium.Keys;
 /** The console in Chromium. It leaves pictures in {@code target/screenshots}. CI must run it. */
 @EnabledIf("isWanted")
 class ConsoleIT {
-  private static final String READER = "the-token-of-a-reader";
-  private static final String EUROPE = "the-token-for-web-eu";
+  private static final String READER = "token-of-readers";
+  private static final String EUROPE = "token-for-web-eu";
   private static final String ORDERS = "#ns=demo&table=orders";
   private static final String FILES_LEFT = ".funnel tbody td:nth-child(4) span";
   private static final String FILES_TO_SCAN = ".funnel .tile:nth-child(2) strong";
@@ -82,7 +82,7 @@ class ConsoleIT {
   @AfterEach
   void thePageHadNoErrorAndBrokeNoPolicy() {
     browser.run("sessionStorage.clear(); localStorage.clear()");
-    browser.open("about:blank");
+    browser.open(server.http().server() + "/health");
     assertThat(browser.complaints()).isEmpty();
   }
 
@@ -93,7 +93,7 @@ class ConsoleIT {
 
   @Test
   void aFilterShowsThePlannersFunnelAndHasALink() throws IOException {
-    signIn("", READER);
+    browser.open(relay.console());
     browser.click("main a", "demo");
     browser.click("main a", "orders");
     browser.sees(".ranges .badge", "3 of 5 overlap");
@@ -125,7 +125,6 @@ class ConsoleIT {
     browser.sees(FILES_TO_SCAN, "104");
     assertThat(browser.find("path.apart").getDomAttribute("d").split("z"))
         .hasSize(SampleTables.MANIFESTS);
-    browser.screenshot("ranges");
 
     browser.find(".ranges .plot").sendKeys(Keys.ARROW_DOWN, Keys.ARROW_DOWN);
     browser.seesWithin(".readout", "2022-01-09 · 2 files", " 1.avro");
@@ -134,7 +133,7 @@ class ConsoleIT {
     browser.reload();
     browser.sees(FILES_TO_SCAN, "104");
     assertThat(browser.find("body").getCssValue("color-scheme")).isEqualTo("dark");
-    browser.screenshot("dark");
+    browser.screenshot("ranges");
 
     browser.press("3");
     browser.sees(
@@ -315,7 +314,7 @@ class ConsoleIT {
 
     browser.open(server.http().server() + "/ui" + ORDERS);
     browser.seesWithin("main .problem", "Not allowed (403)", "demo");
-    browser.screenshot("forbidden");
+
     browser.click("button", "Use another token");
     browser.type("#token", READER, Keys.ENTER);
     browser.seesMany(".ranges", 1);
