@@ -151,6 +151,7 @@ class ConsoleRoutesIT {
     http.get(ORDERS + "/explain?filter=amont%3E1").assertError(400, "amont");
     for (String route : List.of("/explain", "/manifest-ranges")) {
       http.get(ORDERS + route + "?where=1").assertError(400, "Unknown parameter 'where'");
+      http.get(ORDERS + route + "?snapshot=main&snapshot=7").assertError(400, "more than once");
       http.get(ORDERS + "s" + route).assertError(404, "orderss");
       for (String snapshot : List.of("", "7", "mian", "99999999999999999999")) {
         http.get(ORDERS + route + "?snapshot=" + snapshot).assertError(400, "'" + snapshot + "'");
