@@ -50,7 +50,8 @@ final class Upstream {
             .method(
                 request.method(),
                 body.hasRemaining()
-                    ? HttpRequest.BodyPublishers.ofByteArray(body.array())
+                    ? HttpRequest.BodyPublishers.ofByteArray(
+                        body.array(), body.arrayOffset(), body.remaining())
                     : HttpRequest.BodyPublishers.noBody())
             .header("X-Request-Id", request.id());
     request.headers().forEach((name, values) -> values.forEach(value -> sent.header(name, value)));
