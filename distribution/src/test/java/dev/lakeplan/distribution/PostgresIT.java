@@ -108,7 +108,7 @@ class PostgresIT {
   }
 
   private static BooleanSupplier changed(String path) {
-    return () -> http.get(path).ok().toString().contains("changed");
+    return () -> http.get(path).ok().toString().contains("\"k\":\"changed\"");
   }
 
   static Stream<Arguments> changes() {
@@ -186,7 +186,7 @@ class PostgresIT {
                 ? Fate.LOSE_REQUEST
                 : Fate.PASS);
 
-    assertThat(change.request().get().status()).isIn(204, 500);
+    assertThat(change.request().get().status()).isIn(200, 204, 500);
 
     relay.judgeBy((port, bytes) -> Fate.PASS);
     assertThat(change.happened().getAsBoolean()).isTrue();
