@@ -2,11 +2,13 @@ package dev.lakeplan.distribution.access;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.testing.Http;
 import dev.lakeplan.distribution.testing.TestServer;
 import java.net.http.HttpRequest;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.regex.Pattern;
@@ -18,7 +20,7 @@ class EveryRouteTest {
   /** Written out, and not read from the routes, which could be wrong about themselves. */
   private static final Pattern READS =
       Pattern.compile(
-          "(GET|HEAD) .*|POST .*/\\{table}/(plan|tasks|metrics|explain)|DELETE .*/plan/\\{plan-id}"
+          "(GET|HEAD) .*|POST .*/\\{table}/(plan|tasks|metrics|sign)|DELETE .*/plan/\\{plan-id}"
               + "|POST /v1/oauth/tokens");
 
   private static final List<String> OPEN = List.of("/health", "/ready");
@@ -29,7 +31,8 @@ class EveryRouteTest {
 
   private static final String BODY =
       """
-      {"namespace": ["db"], "source": ID, "destination": ID, "table-changes": [{"identifier": ID}]}
+      {"namespace": ["db"], "source": ID, "destination": ID, "table-changes": [{"identifier": ID}],
+       "method": "GET", "plan-task": "W10="}
       """
           .replace("ID", "{\"namespace\": [\"db\"], \"name\": \"db\"}");
 
@@ -40,6 +43,39 @@ class EveryRouteTest {
     try (TestServer server = new TestServer(folder, Map.of(), Tokens.SETTINGS)) {
       walk(server);
     }
+  }
+
+  @Test
+  void soIsEveryRouteInFrontOfAnotherCatalog() {
+    try (TestServer upstream = new TestServer(folder, Map.of());
+        TestServer server = new TestServer(folder, Map.of(), fronting(upstream))) {
+      walk(server);
+    }
+  }
+
+  @Test
+  void aTrustedUpstreamJudgesOnlyTheRoutesThatAskIt() {
+    try (TestServer upstream =
+            new TestServer(
+                folder, Map.of(), Map.of("LAKEPLAN_AUTH_TOKENS_THEIRS_SECRET", "theirs"));
+        TestServer server =
+            new TestServer(folder, Map.of(Key.TRUST_UPSTREAM, "true"), fronting(upstream))) {
+      for (Route route : server.routes()) {
+        if (!OPEN.contains(route.path())) {
+          assertThat(call(server.http(), route).status()).as("%s", route).isEqualTo(401);
+        }
+      }
+      server.http().bearer("theirs").get("/v1/namespaces").ok();
+      server.http().bearer("theirs").get("/metrics").assertError(401);
+      server.http().bearer("writer").get("/v1/namespaces").assertError(401);
+    }
+  }
+
+  private static Map<String, String> fronting(TestServer upstream) {
+    Map<String, String> settings = new HashMap<>(Tokens.SETTINGS);
+    settings.put("LAKEPLAN_CATALOG_TYPE", "rest");
+    settings.put("LAKEPLAN_CATALOG_URI", upstream.http().server().toString());
+    return settings;
   }
 
   private static void walk(TestServer server) {
