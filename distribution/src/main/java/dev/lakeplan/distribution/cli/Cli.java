@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.config.InvalidSettingsException;
+import dev.lakeplan.distribution.monitoring.Logs;
 import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.planner.InvalidScanException;
 import java.io.OutputStream;
@@ -78,9 +79,11 @@ public final class Cli {
   }
 
   private int report(Exception failure) {
-    // A reader such as "head" has seen enough.
-    if (!"Broken pipe".equals(failure.getMessage())) {
-      err.println("lakeplan: " + session.secrets().hideIn(Failures.describe(failure)));
+    String message = session.secrets().hideIn(Failures.describe(failure));
+    if (Logs.areJson()) {
+      LOG.error("{}", message);
+    } else if (!"Broken pipe".equals(failure.getMessage())) { // Else "head" has seen enough.
+      err.println("lakeplan: " + message);
     }
     if (LOG.isDebugEnabled()) {
       StringWriter trace = new StringWriter();

@@ -34,6 +34,9 @@ record Greeting(URI server, Settings settings, @Nullable Path configFile) {
               "left": {"type": "gt", "term": "amount", "value": 100},
               "right": {"type": "eq", "term": "day", "value": "2024-01-02"}}}'
 
+        Or type that filter into the console:
+          {url}/ui#ns=demo&table=orders
+
         Connect Spark:
           --conf spark.sql.catalog.lake=org.apache.iceberg.spark.SparkCatalog
           --conf spark.sql.catalog.lake.type=rest

@@ -2,22 +2,18 @@ package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.demo.DemoTable;
+import dev.lakeplan.distribution.rest.SnapshotChoice;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.planner.Filter;
-import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
-import dev.lakeplan.planner.internal.Spelling;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.util.Optional;
 import java.util.concurrent.Callable;
-import java.util.regex.Pattern;
-import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +23,6 @@ import picocli.CommandLine.Option;
 
 @Command(name = "plan", description = "Lists the files that a scan of a table has to read.")
 final class PlanCommand implements Callable<Integer> {
-  private static final Pattern SNAPSHOT_ID = Pattern.compile("-?\\d+");
 
   private final Session session;
 
@@ -83,7 +78,7 @@ final class PlanCommand implements Callable<Integer> {
   private void planFiles(Table table, Filter filter, ScanPlanner planner) throws IOException {
     ScanRequest.Builder scan = ScanRequest.builder().caseSensitive(!ignoreCase).filter(filter);
     if (snapshot != null) {
-      chooseSnapshot(scan, table, snapshot);
+      SnapshotChoice.of(table, snapshot).applyTo(scan);
     }
     ScanRequest request = scan.build();
     ScanPlan plan = planner.plan(table, request);
@@ -94,23 +89,6 @@ final class PlanCommand implements Callable<Integer> {
           plan, task -> planner.fetch(table, task, request.client()), report, session.out());
     } else {
       PlanText.write(table, plan, report, session.out());
-    }
-  }
-
-  /** As in Iceberg, a branch is read by the table's schema, and the past by its own. */
-  private static void chooseSnapshot(ScanRequest.Builder scan, Table table, String name) {
-    SnapshotRef ref = table.refs().get(name);
-    if (ref != null) {
-      scan.snapshot(ref.snapshotId()).useSnapshotSchema(ref.isTag());
-    } else if (SNAPSHOT_ID.matcher(name).matches()
-        && new BigInteger(name).bitLength() < Long.SIZE) {
-      scan.snapshot(Long.parseLong(name)).useSnapshotSchema(true);
-    } else {
-      String hint =
-          Spelling.nearest(name, table.refs().keySet())
-              .map(". Did you mean %s?"::formatted)
-              .orElse("");
-      throw new InvalidScanException("No snapshot, branch or tag is named " + name + hint);
     }
   }
 }

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.Exposure;
 import dev.lakeplan.distribution.config.Key;
@@ -137,6 +138,10 @@ final class ServeCommand implements Callable<Integer> {
                 .add(Key.SCAN_PLANNING_MODE, scanPlanningMode)
                 .add(Key.MAX_ACTIVE_REQUESTS, maxActiveRequests)
                 .add(Key.MAX_QUEUED_REQUESTS, maxQueuedRequests));
+    if (demo && settings.frontsUpstream()) {
+      throw new InvalidOptionsException(
+          "--demo makes no table in another catalog. Leave it out, or unset catalog.type");
+    }
     Logs.configure(settings.operations());
     Exposure.check(settings).forEach(LOG::warn);
     CompletableFuture<Void> rehearsal = CompletableFuture.runAsync(Rehearsal::run);

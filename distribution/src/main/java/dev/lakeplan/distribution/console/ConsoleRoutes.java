@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.console;
 
 import dev.lakeplan.distribution.rest.ReportJson;
+import dev.lakeplan.distribution.rest.SnapshotChoice;
 import dev.lakeplan.distribution.rest.TableSource;
 import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
@@ -13,7 +14,6 @@ import dev.lakeplan.planner.ScanRequest;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.exceptions.BadRequestException;
 
 /** The console's page, and its two views of a table. */
 final class ConsoleRoutes implements RouteGroup {
@@ -45,7 +45,7 @@ final class ConsoleRoutes implements RouteGroup {
   }
 
   private Reply explain(Call call) {
-    checkQuery(call, List.of(FILTER, SNAPSHOT));
+    call.checkQueryNames(List.of(FILTER, SNAPSHOT));
     Table table = tables.current(call);
     ScanRequest.Builder scan = ScanRequest.builder();
     call.query(FILTER).filter(text -> !text.isBlank()).map(Filter::parse).ifPresent(scan::filter);
@@ -54,7 +54,7 @@ final class ConsoleRoutes implements RouteGroup {
   }
 
   private Reply ranges(Call call) {
-    checkQuery(call, List.of(SNAPSHOT));
+    call.checkQueryNames(List.of(SNAPSHOT));
     Table table = tables.current(call);
     Snapshot snapshot =
         call.query(SNAPSHOT)
@@ -62,14 +62,5 @@ final class ConsoleRoutes implements RouteGroup {
             .orElseGet(table::currentSnapshot);
     return ReportJson.reply(
         snapshot == null ? ManifestRanges.NONE : ManifestRanges.of(table, snapshot));
-  }
-
-  private static void checkQuery(Call call, List<String> known) {
-    call.checkQueryNames(known);
-    for (String name : known) {
-      if (call.queryValues(name).size() > 1) {
-        throw new BadRequestException("The parameter '%s' is given more than once", name);
-      }
-    }
   }
 }

@@ -32,6 +32,11 @@ public final class Logs {
         (thread, failure) -> LOG.error("The thread {} failed", thread.getName(), failure));
   }
 
+  /** Whether standard error holds JSON, so that no plain text may be written there. */
+  public static boolean areJson() {
+    return consoles().stream().anyMatch(console -> console.getEncoder() instanceof JsonEncoder);
+  }
+
   private static List<ConsoleAppender<ILoggingEvent>> consoles() {
     List<ConsoleAppender<ILoggingEvent>> consoles = new ArrayList<>();
     if (LoggerFactory.getILoggerFactory() instanceof LoggerContext context) {

@@ -46,10 +46,11 @@ final class Metrics implements AutoCloseable {
 
   Route route() {
     return new Route(
-        "GET",
-        "/metrics",
-        Access.READ,
-        call -> new Reply.Whole(200, HEADERS, ByteBuffer.wrap(scrape().getBytes(UTF_8))));
+            "GET",
+            "/metrics",
+            Access.READ,
+            call -> new Reply.Whole(200, HEADERS, ByteBuffer.wrap(scrape().getBytes(UTF_8))))
+        .with(Route.Trait.UNQUEUED);
   }
 
   RequestListener requestTimer() {

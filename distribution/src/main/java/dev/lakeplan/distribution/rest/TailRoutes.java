@@ -52,7 +52,7 @@ final class TailRoutes implements RouteGroup {
   public List<Route> routes() {
     return List.of(
         new Route("GET", ManifestRoutes.TABLE + "/tail", Access.READ, this::poll)
-            .with(Route.Trait.WAITS));
+            .with(Route.Trait.UNQUEUED));
   }
 
   private Reply poll(Call call) {

@@ -28,16 +28,17 @@ final class Admission extends QoSHandler {
   }
 
   /**
-   * Limits long polls apart from other requests. A busy server is still alive, so open routes pass.
+   * Limits unqueued routes apart from other requests. A busy server is still alive, so open routes
+   * pass.
    */
   static Handler before(Handler next, LoadLimits limits, RouteTable routes) {
-    Predicate<Request> waits = byRoute(routes, route -> route.has(Route.Trait.WAITS));
+    Predicate<Request> waits = byRoute(routes, route -> route.has(Route.Trait.UNQUEUED));
     Handler polls = new Admission(next, MAX_LONG_POLLS, 0, waits.negate());
     return new Admission(
         polls,
         limits.maxActiveRequests(),
         limits.maxQueuedRequests(),
-        byRoute(routes, route -> route.has(Route.Trait.WAITS) || route.access() == Access.OPEN));
+        byRoute(routes, route -> route.has(Route.Trait.UNQUEUED) || route.access() == Access.OPEN));
   }
 
   private static Predicate<Request> byRoute(RouteTable routes, Predicate<Route> test) {

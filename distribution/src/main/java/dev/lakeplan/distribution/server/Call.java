@@ -106,11 +106,14 @@ public final class Call implements AutoCloseable {
     return Request.extractQueryParameters(request).getValuesOrEmpty(name);
   }
 
-  /** Refuses a query parameter that the route does not know, since a typo would go unnoticed. */
+  /** Refuses a query parameter that is unknown or repeated, since that would go unnoticed. */
   public void checkQueryNames(List<String> known) {
     for (String name : Request.extractQueryParameters(request).getNames()) {
       if (!known.contains(name)) {
         throw new BadRequestException("Unknown parameter '%s'. The parameters are %s", name, known);
+      }
+      if (queryValues(name).size() > 1) {
+        throw new BadRequestException("The parameter '%s' is given more than once", name);
       }
     }
   }

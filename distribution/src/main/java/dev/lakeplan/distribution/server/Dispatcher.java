@@ -126,7 +126,7 @@ final class Dispatcher extends Handler.Abstract {
       LOG.error("{} failed: {}", request, shown.message());
     } else if ((error.code() < 500 || error.code() == 503) && !response.isCommitted()) {
       LOG.debug("{}: {}", request, shown);
-    } else if (cause instanceof PlanningException) {
+    } else if (cause instanceof PlanningException || cause instanceof HttpStatusException) {
       LOG.error("{} failed: {}", request, shown.message());
     } else {
       LOG.error("{} failed: {}", request, secrets.hideIn(stackTrace(cause)));

@@ -14,8 +14,8 @@ public record Route(
     String method, String path, Access access, Function<Call, Reply> action, Set<Trait> traits) {
   /** How a route differs from the usual one. */
   public enum Trait {
-    /** It is a long poll, which must not take the place of a request that has work. */
-    WAITS,
+    /** It neither waits behind requests that have work nor takes their place, as a long poll. */
+    UNQUEUED,
     /** Another catalog answers it. Paths of every route may then hold that catalog's prefixes. */
     FORWARDED,
     /** It is a fixed page that asks for a token. A caller without one gets it with status 401. */

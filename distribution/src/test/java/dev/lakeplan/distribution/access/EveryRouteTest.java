@@ -110,7 +110,8 @@ class EveryRouteTest {
         route.method(),
         route.servedPath().replaceAll("\\{[^}]+}", "db"),
         route.method().equals("POST")
-            ? HttpRequest.BodyPublishers.ofString(BODY)
+            ? HttpRequest.BodyPublishers.ofString(
+                route.path().endsWith("/compact-manifests") ? "{}" : BODY)
             : HttpRequest.BodyPublishers.noBody());
   }
 }

@@ -248,6 +248,19 @@ class CliTest {
   }
 
   @Test
+  void serveRefusesWhatCouldHarmOthers(@TempDir Path scratch) throws IOException {
+    Path fronting =
+        Files.writeString(
+            scratch.resolve("rest.properties"),
+            "catalog.type=rest\ncatalog.uri=http://127.0.0.1:1");
+    Path lake = scratch.resolve("lake");
+
+    Run.in(lake, "serve", "--demo", "--config", fronting.toString()).assertFailure(2, "--demo");
+    Run.in(lake, "serve", "--host", "192.0.2.1").assertFailure(2, "--allow-unauthenticated");
+    assertThat(lake).doesNotExist();
+  }
+
+  @Test
   void aPortInUseIsOneLine() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       Run run =

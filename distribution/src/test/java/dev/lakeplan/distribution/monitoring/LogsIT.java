@@ -8,6 +8,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeplan.distribution.testing.Http;
 import dev.lakeplan.distribution.testing.ServerProcess;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -71,6 +73,26 @@ class LogsIT {
   void textShowsTheRequestIdWhereThereIsOne() throws IOException {
     assertThat(talk("text"))
         .contains("WARN  LogsIT$Talker [r-1]: " + AWKWARD, "INFO  LogsIT$Talker: plain");
+  }
+
+  @Test
+  void aServerThatCannotStartSaysWhyInJson() throws IOException {
+    try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      Process server =
+          ServerProcess.lakeplan(
+                  List.of(),
+                  "serve",
+                  "--log-format=json",
+                  "--warehouse=" + folder,
+                  "--port=" + taken.getLocalPort())
+              .start();
+
+      assertThat(server.errorReader().lines())
+          .map(line -> Http.parse(line).required("formattedMessage").asText())
+          .singleElement()
+          .asString()
+          .startsWith("Cannot listen");
+    }
   }
 
   @Test
