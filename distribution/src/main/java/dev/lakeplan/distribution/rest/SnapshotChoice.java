@@ -26,7 +26,7 @@ public record SnapshotChoice(Snapshot snapshot, boolean byItsOwnSchema) {
           Spelling.nearest(name, table.refs().keySet())
               .map(". Did you mean %s?"::formatted)
               .orElse("");
-      throw new InvalidScanException("No snapshot, branch or tag is named " + name + hint);
+      throw new InvalidScanException("No snapshot, branch or tag is named '" + name + "'" + hint);
     }
     return new SnapshotChoice(snapshot, true);
   }
