@@ -11,12 +11,15 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.Base64;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.ContentFileParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -57,9 +60,19 @@ public final class PackedFiles {
                 new InflaterInputStream(
                     new ByteArrayInputStream(Base64.getDecoder().decode(packed))),
                 UTF_8))) {
+      // The parser gives each file an Avro schema of its own. Those of one builder share theirs.
+      Map<Integer, DataFiles.Builder> builders = new HashMap<>();
+
       return in.lines()
+          .map(line -> JsonUtil.parse(line, json -> ContentFileParser.fromJson(json, specs)))
           .<ContentFile<?>>map(
-              line -> JsonUtil.parse(line, json -> ContentFileParser.fromJson(json, specs)))
+              file ->
+                  file instanceof DataFile data
+                      ? builders
+                          .computeIfAbsent(data.specId(), id -> DataFiles.builder(specs.get(id)))
+                          .copy(data)
+                          .build()
+                      : file)
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
