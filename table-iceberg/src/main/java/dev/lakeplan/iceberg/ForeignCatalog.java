@@ -106,7 +106,8 @@ final class ForeignCatalog implements WarehouseCatalog {
   }
 
   private TableOperations confined(TableIdentifier name, TableOperations operations) {
-    return new CheckedOperations(operations, io, (base, next) -> checkCommit(name, base, next));
+    return new CheckedOperations(
+        new ConfirmedOperations(operations), io, (base, next) -> checkCommit(name, base, next));
   }
 
   /**
