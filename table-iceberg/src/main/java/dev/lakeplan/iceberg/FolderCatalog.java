@@ -186,10 +186,19 @@ final class FolderCatalog extends BaseMetastoreCatalog implements WarehouseCatal
     return true;
   }
 
-  /** The newest version goes last of them, so that no reader sees the table go back in time. */
+  /**
+   * The newest version goes last of them, so that no reader sees the table go back in time. Writers
+   * can commit until then, so the versions are listed again.
+   */
   private boolean deleteTable(VersionFiles versions, List<Location> contents) throws IOException {
-    for (Location version : versions.listOldestFirst()) {
-      versions.delete(version);
+    long deleted = 0;
+    List<Location> left = versions.listOldestFirst();
+    while (!left.isEmpty() && VersionFiles.versionOf(left.get(0)) > deleted) {
+      for (Location version : left) {
+        versions.delete(version);
+        deleted = VersionFiles.versionOf(version);
+      }
+      left = versions.listOldestFirst();
     }
     // From here on, a version file belongs to a new table of the same name.
     folders.deleteAll(

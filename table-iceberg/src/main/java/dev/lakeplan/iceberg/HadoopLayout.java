@@ -7,6 +7,7 @@ import dev.lakeplan.fileio.MissingFileException;
 import java.io.IOException;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
@@ -27,8 +28,8 @@ public final class HadoopLayout {
 
   private final VersionFiles versions;
   private final FileIO storage;
-  private @Nullable Version known;
-  private long looks;
+  private final AtomicLong looks = new AtomicLong();
+  private volatile @Nullable Version known;
 
   /** The table at a location. Nothing is read yet, and the caller closes the storage. */
   public HadoopLayout(Location table, FileIO storage) {
@@ -65,29 +66,38 @@ public final class HadoopLayout {
    *
    * @throws NoSuchTableException if there is none, or a catalog has committed to it
    */
-  public synchronized Table current() {
+  public Table current() {
     try {
       Location newest = newest();
       FileStatus file =
           storage.stat(newest).orElseThrow(() -> new MissingFileException(newest, null));
-      if (known == null || !known.file().equals(file)) {
-        IcebergFileIO io = new IcebergFileIO(storage);
-        TableMetadata metadata = TableMetadataParser.read(io, newest.toString());
-        known =
-            new Version(
-                file, new BaseTable(new StaticTableOperations(metadata, io), versions.name()));
-      }
-      return known.table();
+      Version seen = known;
+      return seen != null && seen.file().equals(file) ? seen.table() : read(file);
     } catch (IOException e) {
       throw IcebergFileIO.unchecked(e);
     }
   }
 
+  /** Callers wait for each other only here, so that a new version is parsed once. */
+  private synchronized Table read(FileStatus file) {
+    Version seen = known;
+    if (seen == null || !seen.file().equals(file)) {
+      IcebergFileIO io = new IcebergFileIO(storage);
+      TableMetadata metadata = TableMetadataParser.read(io, file.location().toString());
+      seen =
+          new Version(
+              file, new BaseTable(new StaticTableOperations(metadata, io), versions.name()));
+      known = seen;
+    }
+    return seen.table();
+  }
+
   private Location newest() throws IOException {
+    Version seen = known;
     Optional<Location> newest =
-        looks++ % LOOKS_PER_LISTING == 0 || known == null
+        looks.getAndIncrement() % LOOKS_PER_LISTING == 0 || seen == null
             ? versions.listNewest()
-            : versions.newestSince(VersionFiles.versionOf(known.file().location()));
+            : versions.newestSince(VersionFiles.versionOf(seen.file().location()));
     return newest.orElseThrow(versions::noTable);
   }
 }

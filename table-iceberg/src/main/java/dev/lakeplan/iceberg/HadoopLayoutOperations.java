@@ -40,9 +40,9 @@ import org.slf4j.LoggerFactory;
  * Reads, creates and commits one table in the Hadoop layout.
  *
  * <p>A commit creates the next version's file if it is absent. That alone does not make it the
- * winner: the version may have come and been deleted as old, or exist under another codec's name.
- * So a commit checks before the write that its base is the newest, and after it that the table goes
- * on from its file.
+ * winner: the version may have come and been deleted as old, or exist under another codec's name,
+ * and the table may have been dropped. So a commit checks before the write that its base is the
+ * newest, and after it that the table goes on from its file.
  */
 final class HadoopLayoutOperations implements TableOperations {
   private static final Logger LOG = LoggerFactory.getLogger(HadoopLayoutOperations.class);
@@ -196,16 +196,21 @@ final class HadoopLayoutOperations implements TableOperations {
     long version = VersionFiles.versionOf(file);
     TableMetadata later;
     try {
+      // Before the listing, which then shows the later version if that is why the base is gone.
+      boolean baseStands = base == null || lastReadStands();
       List<Location> rivals =
           versions.list().stream()
               .filter(other -> VersionFiles.versionOf(other) >= version && !other.equals(file))
               .toList();
-      if (rivals.isEmpty()) {
+      if (rivals.isEmpty() && baseStands) {
         return true;
       }
       if (rivals.stream().allMatch(other -> VersionFiles.versionOf(other) == version)) {
         versions.delete(file);
-        throw new IOException("Another writer created " + rivals.get(0) + " at the same time");
+        throw new IOException(
+            rivals.isEmpty()
+                ? "The table at " + versions.name() + " was dropped at the same time"
+                : "Another writer created " + rivals.get(0) + " at the same time");
       }
       mustList = true;
       later = Objects.requireNonNull(readNewest());
@@ -220,6 +225,11 @@ final class HadoopLayoutOperations implements TableOperations {
     }
     throw new CommitStateUnknownException(
         new IOException("The table has moved past " + file + ", and shows no trace of it"));
+  }
+
+  private boolean lastReadStands() throws IOException {
+    FileStatus file = Objects.requireNonNull(lastRead).file();
+    return versions.storage().stat(file.location()).equals(Optional.of(file));
   }
 
   private static boolean follows(

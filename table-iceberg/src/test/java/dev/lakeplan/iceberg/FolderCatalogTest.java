@@ -143,6 +143,24 @@ class FolderCatalogTest {
   }
 
   @Test
+  void aCommitDuringADropDoesNotKeepTheTableWithoutItsFiles() throws IOException {
+    Table table = warehouse.tables().createTable(TABLE, SCHEMA);
+    append(table, "1");
+    Interference commit =
+        delete -> {
+          append(table, "2");
+          return delete.call();
+        };
+
+    try (Warehouse dropping = open(Location.of(root), commit.atFirst("delete", LOCAL))) {
+      assertThat(dropping.tables().dropTable(TABLE, false)).isTrue();
+    }
+
+    assertThat(warehouse.tables().tableExists(TABLE)).isFalse();
+    assertThat(warehouse.tables().createTable(TABLE, SCHEMA).snapshots()).isEmpty();
+  }
+
+  @Test
   void aTableAndANamespaceCannotShareAFolder() {
     warehouse.tables().createTable(TABLE, SCHEMA);
     warehouse.tables().createTable(TableIdentifier.of("db", "full", "deep", "t"), SCHEMA);

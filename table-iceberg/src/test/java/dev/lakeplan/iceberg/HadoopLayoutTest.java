@@ -7,17 +7,15 @@ import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.local.LocalFileIOProvider;
 import java.io.IOException;
-import java.lang.reflect.InvocationTargetException;
-import java.lang.reflect.Proxy;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
-import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.hadoop.conf.Configuration;
@@ -206,6 +204,39 @@ class HadoopLayoutTest {
     assertThat(metadata("v2.metadata.json")).doesNotExist();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aCommitNeitherRevivesATableDroppedDuringItNorSupersedesANewOne(boolean madeAgain) {
+    create(Map.of());
+    Table ours =
+        loadWith(
+            write -> {
+              ICEBERG.dropTable(folder.toString());
+              if (madeAgain) {
+                create(Map.of("made", "again"));
+              }
+              return write.call();
+            });
+
+    assertThatThrownBy(() -> append(ours, "a")).isInstanceOf(CommitStateUnknownException.class);
+    assertThat(metadata("v2.metadata.json")).doesNotExist();
+  }
+
+  @Test
+  void aReaderDoesNotWaitForAnothersRequestToStorage() {
+    create(Map.of());
+    AtomicReference<HadoopLayout> layout = new AtomicReference<>();
+    Interference secondReader =
+        stat -> {
+          CompletableFuture.supplyAsync(layout.get()::current, task -> new Thread(task).start())
+              .get(30, TimeUnit.SECONDS);
+          return stat.call();
+        };
+    layout.set(new HadoopLayout(Location.of(folder), secondReader.atFirst("stat", STORAGE)));
+
+    assertThat(layout.get().current()).isSameAs(layout.get().current());
+  }
+
   @Test
   void aTableThatACatalogHasTakenOverIsRefused() throws IOException {
     create(Map.of());
@@ -223,28 +254,9 @@ class HadoopLayoutTest {
         .isInstanceOf(ValidationException.class);
   }
 
-  private interface Interference {
-    Object around(Callable<Object> write) throws Exception;
-  }
-
   /** The table, with something in the way of its first commit's write. */
   private Table loadWith(Interference interference) {
-    AtomicBoolean first = new AtomicBoolean(true);
-    return load(
-        (FileIO)
-            Proxy.newProxyInstance(
-                getClass().getClassLoader(),
-                new Class<?>[] {FileIO.class},
-                (proxy, method, arguments) -> {
-                  Callable<Object> call = () -> method.invoke(STORAGE, arguments);
-                  try {
-                    return method.getName().equals("createIfAbsent") && first.getAndSet(false)
-                        ? interference.around(call)
-                        : call.call();
-                  } catch (InvocationTargetException e) {
-                    throw e.getCause();
-                  }
-                }));
+    return load(interference.atFirst("createIfAbsent", STORAGE));
   }
 
   private Table load(FileIO storage) {
