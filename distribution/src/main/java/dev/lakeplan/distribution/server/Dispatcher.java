@@ -10,7 +10,6 @@ import java.io.StringWriter;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
-import org.eclipse.jetty.io.Content;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
@@ -22,7 +21,6 @@ import org.slf4j.MDC;
 /** Serves each request by its route. This is the one place where a failure is logged. */
 final class Dispatcher extends Handler.Abstract {
   private static final Logger LOG = LoggerFactory.getLogger(Dispatcher.class);
-  private static final long MAX_DISCARDED_BYTES = 4L * Call.MAX_BODY_BYTES;
 
   private final RouteTable routes;
   private final Secrets secrets;
@@ -134,22 +132,7 @@ final class Dispatcher extends Handler.Abstract {
     if (response.isCommitted()) {
       callback.failed(new AbortException(cause));
     } else {
-      discardBody(response.getRequest());
-      shown.send(response, callback);
-    }
-  }
-
-  /** Most clients send their whole body before they read. Cut off, they never see the error. */
-  private static void discardBody(Request request) {
-    if (request.getHeaders().contains(HttpHeader.EXPECT)
-        || request.getLength() > MAX_DISCARDED_BYTES) {
-      return;
-    }
-    try {
-      long discarded = Content.Source.asInputStream(request).skip(MAX_DISCARDED_BYTES);
-      LOG.debug("{}: {} bytes were not needed", describe(request), discarded);
-    } catch (IOException e) {
-      LOG.debug("{}: the client left", describe(request));
+      shown.sendAfterBody(response.getRequest(), response, callback);
     }
   }
 

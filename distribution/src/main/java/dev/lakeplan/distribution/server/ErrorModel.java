@@ -37,6 +37,8 @@ import org.eclipse.jetty.util.Callback;
 
 /** An error as Iceberg's protocol spells it. Clients choose their exception by code and type. */
 record ErrorModel(int code, String type, String message) {
+  private static final long MAX_DISCARDED_BYTES = 4L * Call.MAX_BODY_BYTES;
+
   private static final Map<Class<?>, Integer> CODES =
       Map.ofEntries(
           Map.entry(BadRequestException.class, 400),
@@ -119,12 +121,26 @@ record ErrorModel(int code, String type, String message) {
 
   /** Most clients send their whole body before they read. Cut off, they never see the refusal. */
   void sendAfterBody(Request request, Response response, Callback callback) {
-    if (request.getHeaders().contains(HttpHeader.EXPECT)) {
-      send(response, callback);
-    } else {
-      Content.Source.consumeAll(
-          request, Callback.from(() -> send(response, callback), callback::failed));
+    boolean waits =
+        !request.getHeaders().contains(HttpHeader.EXPECT)
+            && request.getLength() <= MAX_DISCARDED_BYTES;
+    discard(request, waits ? MAX_DISCARDED_BYTES : 0, () -> send(response, callback));
+  }
+
+  /** Holds no thread while it waits for the client. */
+  private static void discard(Request request, long mostBytes, Runnable then) {
+    long left = mostBytes;
+    while (left > 0) {
+      Content.Chunk chunk = request.read();
+      if (chunk == null) {
+        long rest = left;
+        request.demand(() -> discard(request, rest, then));
+        return;
+      }
+      left = chunk.isLast() || Content.Chunk.isFailure(chunk) ? 0 : left - chunk.remaining();
+      chunk.release();
     }
+    then.run();
   }
 
   void send(Response response, Callback callback) {
