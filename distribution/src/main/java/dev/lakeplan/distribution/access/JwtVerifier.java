@@ -56,7 +56,12 @@ final class JwtVerifier {
       return Optional.empty();
     }
     try {
-      return Optional.of(grant(processor.process(jwt, null)));
+      JWTClaimsSet claims = processor.process(jwt, null);
+      // The library takes a null for a claim that is present, and for a time that never comes.
+      if (claims.getExpirationTime() == null) {
+        throw new BadJOSEException("Its exp is null");
+      }
+      return Optional.of(grant(claims));
     } catch (KeySourceException e) {
       if (keys.unreachable()) {
         throw new ServiceUnavailableException(

@@ -6,7 +6,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.nimbusds.jose.JOSEException;
 import com.nimbusds.jose.JWSAlgorithm;
 import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.JWSObject;
 import com.nimbusds.jose.JWSSigner;
+import com.nimbusds.jose.Payload;
 import com.nimbusds.jose.crypto.ECDSASigner;
 import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.RSASSASigner;
@@ -165,6 +167,19 @@ class JwtTest {
       caller.get("/v1/config").assertError(401);
     }
     assertThat(fetches).as("unknown keys cause few fetches").hasValueLessThan(4);
+  }
+
+  @Test
+  void anExpiryOfNullIsNone() throws JOSEException {
+    serve(Map.of());
+    JWSObject jwt =
+        new JWSObject(
+            new JWSHeader(JWSAlgorithm.RS256),
+            new Payload(claims().expirationTime(null).build().toJSONObject(true)));
+    jwt.sign(new RSASSASigner(key));
+
+    assertThat(jwt.getPayload().toString()).contains("\"exp\":null");
+    server.http().bearer(jwt.serialize()).get("/v1/config").assertError(401, "exp");
   }
 
   @Test
