@@ -1,5 +1,7 @@
 package dev.lakeplan.distribution.upstream;
 
+import com.fasterxml.jackson.core.StreamReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
@@ -9,6 +11,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.ForbiddenException;
@@ -106,12 +109,23 @@ final class ForwardedRoutes implements RouteGroup {
     if (call.grant().writes() && !call.headers().containsKey("x-lakeplan-access")) {
       return;
     }
-    String method;
+    JsonNode request;
     try {
-      method = JsonUtil.mapper().readTree(call.body()).path("method").asText();
+      request =
+          JsonUtil.mapper()
+              .reader()
+              .with(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
+              .readTree(call.body());
     } catch (IOException e) {
       throw new BadRequestException(e, "Malformed JSON in the request to sign");
     }
+    // Some JSON readers ignore the case of names.
+    String method =
+        request
+            .propertyStream()
+            .filter(field -> field.getKey().equalsIgnoreCase("method"))
+            .map(field -> field.getValue().asText())
+            .collect(Collectors.joining(" and "));
     if (!method.matches("GET|HEAD")) {
       throw new ForbiddenException(
           "This caller may only read, so only a GET or HEAD is signed for it, not '%s'", method);

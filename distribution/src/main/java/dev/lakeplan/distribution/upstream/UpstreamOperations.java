@@ -20,7 +20,8 @@ import org.apache.iceberg.util.LocationUtil;
 
 /** One table of the upstream, to which one caller commits. */
 final class UpstreamOperations implements TableOperations {
-  private static final Set<Integer> NOT_ALLOWED = Set.of(401, 403, 419);
+  /** How a catalog may find fault with a commit for being empty. */
+  private static final Set<Integer> INVALID = Set.of(400, 422);
 
   private final Upstream upstream;
   private final UpstreamRequest load;
@@ -43,7 +44,7 @@ final class UpstreamOperations implements TableOperations {
    */
   void checkMayCommit() {
     Answer answer = post(current, List.of());
-    if (NOT_ALLOWED.contains(answer.status()) || answer.status() == 429 || answer.status() >= 500) {
+    if (answer.status() / 100 != 2 && !INVALID.contains(answer.status())) {
       throw answer.refusal();
     }
   }

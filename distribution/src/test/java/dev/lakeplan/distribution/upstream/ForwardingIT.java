@@ -225,6 +225,10 @@ class ForwardingIT extends FrontedCatalog {
     }
     writer.readOnly().post(TABLES + "/v2/sign", "{'method': 'GET'}").assertError(418);
     writer.readOnly().post(TABLES + "/v2/sign", "{'method': 'PUT'}").assertError(403, "PUT");
+    for (String twoWays :
+        List.of("{'method': 'PUT', 'method': 'GET'}", "{'method': 'GET', 'Method': 'PUT'}")) {
+      assertThat(writer.readOnly().post(TABLES + "/v2/sign", twoWays).status()).isIn(400, 403);
+    }
   }
 
   @Test

@@ -148,6 +148,19 @@ class UpstreamTablesIT extends FrontedCatalog {
 
     reader.post(path, "{'force': true}").assertError(403, "Not for you");
     reader.post(path, "{'force': true, 'dry-run': true}").ok();
+    for (int status : List.of(404, 405, 406)) {
+      upstream.seen.clear();
+      upstream.behaviour =
+          exchange -> {
+            if (exchange.is("POST")) {
+              exchange.refuse(status, "ReadOnly");
+            } else {
+              exchange.pass();
+            }
+          };
+      writer.post(path, "{'force': true}").assertError(status, "Not for you");
+      assertThat(upstream.seen).filteredOn(seen -> seen.method().equals("POST")).hasSize(1);
+    }
     assertThat(metadataFiles(table)).isEqualTo(before);
 
     AtomicInteger posts = new AtomicInteger();
