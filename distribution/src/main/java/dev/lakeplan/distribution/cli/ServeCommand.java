@@ -152,8 +152,8 @@ final class ServeCommand implements Callable<Integer> {
       }
       server.start();
       assembly.get(IndexKeeper.class).start();
-      rehearsal.join();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(assembly), "shutdown"));
+      rehearsal.join();
       Greeting greeting = new Greeting(server.uri(), settings, options.configFile());
       session.out().write((demo ? greeting.withTour() : greeting.plain()).getBytes(UTF_8));
       session.out().flush();
