@@ -58,8 +58,16 @@ public final class Assembly implements Closeable {
     try {
       return injector.getInstance(type);
     } catch (ProvisionException e) {
-      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+      throw unwrapped(e);
     }
+  }
+
+  /** The failure itself, if it is that of a part which was made on first use. */
+  public static RuntimeException unwrapped(RuntimeException failure) {
+    return failure instanceof ProvisionException
+            && failure.getCause() instanceof RuntimeException cause
+        ? unwrapped(cause)
+        : failure;
   }
 
   /** Closes the parts, each before those that it uses. */

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.distribution.assembly.Assembly;
 import dev.lakeplan.distribution.config.InvalidSettingsException;
 import dev.lakeplan.distribution.monitoring.Logs;
 import dev.lakeplan.distribution.server.Failures;
@@ -58,7 +59,10 @@ public final class Cli {
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
             .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
-            .setExecutionExceptionHandler((failure, command, parsed) -> report(failure));
+            .setExecutionExceptionHandler(
+                (failure, command, parsed) ->
+                    report(
+                        failure instanceof RuntimeException e ? Assembly.unwrapped(e) : failure));
     String version = Cli.class.getPackage().getImplementationVersion();
     commands
         .getCommandSpec()

@@ -23,7 +23,7 @@ record Greeting(URI server, Settings settings, @Nullable Path configFile) {
     return plain()
         + """
 
-        The table {table} holds a week of sample orders. Try these in another terminal.
+        The table {table} holds a week of sample orders. Try these in another terminal.{needs}
 
         Plan a scan, and see what each pruning stage removes:
           {lakeplan} plan {table}{options} --where "{filter}" --explain
@@ -52,7 +52,17 @@ record Greeting(URI server, Settings settings, @Nullable Path configFile) {
             .replace("{filter}", DemoTable.FILTER)
             .replace("{url}", server.toString())
             .replace("{lakeplan}", Shell.quoted(System.getProperty("lakeplan.command", "lakeplan")))
-            .replace("{options}", options());
+            .replace("{options}", options())
+            .replace("{needs}", needs());
+  }
+
+  private String needs() {
+    boolean fromVariables =
+        configFile == null && !settings.warehouse().catalogProperties().isEmpty();
+    return (fromVariables ? "\nGive that terminal the same LAKEPLAN_CATALOG_* variables." : "")
+        + (settings.access().authenticates()
+            ? "\nAdd a token: -H 'Authorization: Bearer TOKEN' for curl, the property token for a client."
+            : "");
   }
 
   private String options() {

@@ -25,6 +25,7 @@ import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -37,6 +38,11 @@ final class RawSettings {
 
   static final String CATALOG_PROPERTY = "catalog.";
   private static final String CATALOG_VARIABLE = VARIABLE_PREFIX + "CATALOG_";
+
+  /** What Kubernetes gives every pod near a service whose name starts with "lakeplan". */
+  private static final Pattern SERVICE_LINK =
+      Pattern.compile(
+          "\\w+_(SERVICE_(HOST|PORT\\w*)=.*|PORT_\\d+_(TCP|UDP)\\w*=.*|PORT=(tcp|udp)://.*)");
 
   private record Value(List<String> items, String origin) {}
 
@@ -69,7 +75,7 @@ final class RawSettings {
     for (String name : new TreeSet<>(properties.stringPropertyNames())) {
       String text = properties.getProperty(name);
       if (name.startsWith(CATALOG_PROPERTY)) {
-        catalogProperties.put(name.substring(CATALOG_PROPERTY.length()), text);
+        addCatalogProperty(name.substring(CATALOG_PROPERTY.length()), text);
       } else {
         add(property -> property, name, text, name + " in " + file);
       }
@@ -91,8 +97,10 @@ final class RawSettings {
         .forEach(
             (name, text) -> {
               if (name.startsWith(CATALOG_VARIABLE)) {
-                catalogProperties.put(catalogProperty(name), text);
-              } else if (name.startsWith(VARIABLE_PREFIX) && !name.equals(CONFIG_VARIABLE)) {
+                addCatalogProperty(catalogProperty(name), text);
+              } else if (name.startsWith(VARIABLE_PREFIX)
+                  && !name.equals(CONFIG_VARIABLE)
+                  && !SERVICE_LINK.matcher(name + "=" + text).matches()) {
                 add(RawSettings::variableFor, name, text, name);
               }
             });
@@ -100,6 +108,11 @@ final class RawSettings {
 
   void addFlags(Map<Key, List<String>> flags) {
     flags.forEach((key, items) -> values.put(key, new Value(items, key.flag())));
+  }
+
+  /** A stray space in a name would open another catalog. One in a password may be meant. */
+  private void addCatalogProperty(String name, String text) {
+    catalogProperties.put(name, name.endsWith("password") ? text : text.strip());
   }
 
   private static String catalogProperty(String variable) {

@@ -79,6 +79,9 @@ final class TokenSettings {
 
   /** An empty list is a mistake: it must not pass for no limit. */
   private static List<Namespace> namespaces(String text) {
+    if (text.contains(" #")) {
+      throw new IllegalArgumentException("a comment needs a line of its own");
+    }
     return Arrays.stream(text.split(",", -1)).map(String::strip).map(Grant::namespace).toList();
   }
 }

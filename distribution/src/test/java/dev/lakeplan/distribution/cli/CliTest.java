@@ -261,6 +261,20 @@ class CliTest {
   }
 
   @Test
+  void aCatalogThatFailsOnFirstUseIsOneLine(@TempDir Path scratch) throws IOException {
+    Path settings =
+        Files.writeString(
+            scratch.resolve("p"),
+            "catalog.uri=jdbc:sqlite:" + scratch.resolve("missing/catalog.db"));
+    Path rows = Files.writeString(scratch.resolve("rows.csv"), "id\n1\n");
+
+    Run load = Run.in(scratch, "ingest", "a.b", rows.toString(), "--config", settings.toString());
+
+    load.assertFailure(1, "The catalog database is unavailable");
+    assertThat(load.err()).hasLineCount(1);
+  }
+
+  @Test
   void aPortInUseIsOneLine() throws IOException {
     try (ServerSocket taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
       Run run =

@@ -51,6 +51,33 @@ class AccessSettingsTest {
   }
 
   @Test
+  void onlyAPasswordKeepsTheSpacesAtItsEnd() throws IOException {
+    assertThat(
+            load(
+                    "catalog.name=lake \ncatalog.jdbc.password=p ",
+                    Map.of("LAKEPLAN_CATALOG_JDBC_USER", "u\n"))
+                .warehouse()
+                .catalogProperties())
+        .isEqualTo(Map.of("name", "lake", "jdbc.password", "p ", "jdbc.user", "u"));
+  }
+
+  @Test
+  void theVariablesOfAKubernetesServiceAreNoSettings() throws IOException {
+    Map<String, String> links =
+        Map.of(
+            "LAKEPLAN_SERVICE_HOST",
+            "192.0.2.1",
+            "LAKEPLAN_SERVICE_PORT_HTTP",
+            "80",
+            "LAKEPLAN_PORT",
+            "tcp://192.0.2.1:80",
+            "LAKEPLAN_DB_PORT_5432_TCP_ADDR",
+            "192.0.2.2");
+
+    assertThat(load("port=9000", links).server().port()).isEqualTo(9000);
+  }
+
+  @Test
   void aTokenOnlyReadsUnlessItIsToldOtherwise() throws IOException {
     assertThat(load("auth.tokens.a.secret=" + SECRET, Map.of()).access().tokens().get(0).grant())
         .isEqualTo(new Grant("a", false, Optional.empty()));
@@ -69,6 +96,7 @@ class AccessSettingsTest {
           auth.tokens.a.secret=SECRET;auth.tokens.a.namespaces= | expected a namespace
           auth.tokens.a.secret=SECRET;auth.tokens.a.namespaces=db.* | expected a namespace
           auth.tokens.a.secret=SECRET;auth.tokens.a.namespace=db | unknown setting. A token has
+          auth.tokens.a.secret=SECRET;auth.tokens.a.namespaces=db # ours | a line of its own
           auth.token.a.secret=SECRET | unknown setting. A token has
           auth.tokens.a.secret=SECRET;auth.tokens.b.secret=SECRET | also that of the token a
           auth.oidc.issuer=https://id.example | auth.oidc.issuer needs auth.oidc.audience
