@@ -45,6 +45,8 @@
     <spark.version>3.5.10</spark.version>
     <aws.version>2.59.7</aws.version>
     <surefire.version>3.5.6</surefire.version>
+    <!-- Test JVMs are short-lived. The optimising compiler would cost them a core, and gain little. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256m -XX:+UseSerialGC</argLine>
     <!-- Every finding of the type checks fails the build. -Dstrict=false lists them all instead. -->
     <strict>true</strict>
     <!-- The one banned group that a module is there to use. -->

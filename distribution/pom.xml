@@ -347,6 +347,7 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <environmentVariables>
             <LC_ALL>C.UTF-8</LC_ALL>
           </environmentVariables>
@@ -355,6 +356,7 @@
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
         <configuration>
+          <forkCount>2</forkCount>
           <systemPropertyVariables>
             <lakeplan.archive>${project.build.directory}/lakeplan-${project.version}.tar.gz</lakeplan.archive>
           </systemPropertyVariables>

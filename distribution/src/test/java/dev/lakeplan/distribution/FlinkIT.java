@@ -47,7 +47,7 @@ class FlinkIT {
   private ProcessBuilder onFlink(String verb, String... arguments) {
     ProcessBuilder command =
         ServerProcess.lakeplan(
-            List.of(),
+            FlinkProcess.withPlugins(folder, "flink"),
             verb,
             "db.t",
             "--warehouse",

@@ -11,6 +11,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
 import java.util.stream.StreamSupport;
 import org.apache.iceberg.FileScanTask;
@@ -30,7 +31,7 @@ class KilledRewriteIT {
   void theTableIsWholeWhereverARewriteIsKilled(@TempDir Path folder) throws Exception {
     try (Warehouse warehouse = Warehouse.open(folder)) {
       Table table = Fixtures.table(warehouse, "t", 3, FILES / 3, FILES / 3, FILES / 3);
-      table.updateProperties().set(TableProperties.MANIFEST_TARGET_SIZE_BYTES, "60000").commit();
+      table.updateProperties().set(TableProperties.MANIFEST_TARGET_SIZE_BYTES, "120000").commit();
       Map<String, Long> rowIds = rowIds(table);
       File metadata = new File(Location.of(table.location()).path(), "metadata");
       Path spill = folder.resolve("spill");
@@ -51,7 +52,7 @@ class KilledRewriteIT {
                 .redirectError(ProcessBuilder.Redirect.INHERIT)
                 .start();
         while (pass.isAlive() && metadata.list().length < before + begun) {
-          Thread.onSpinWait();
+          LockSupport.parkNanos(100_000);
         }
         int status = pass.destroyForcibly().waitFor();
         assertThat(status).isIn(0, 137);

@@ -43,7 +43,7 @@ class PaimonOnFlinkIT {
   private ProcessBuilder compact(String... arguments) {
     ProcessBuilder command =
         ServerProcess.lakeplan(
-            List.of(),
+            FlinkProcess.withPlugins(folder, "flink", "paimon"),
             "compact",
             folder.resolve("db.db/t").toString(),
             "--warehouse",

@@ -117,7 +117,12 @@ class SafetyRulesTest {
               || route.path().matches(".*/(plan|tasks|metrics|plan/\\{plan-id})");
       String path = route.servedPath().replace("{namespace}", "db").replaceAll("\\{.*?}", "v2");
       Http.Answer answer =
-          http.asJava().readOnly().send(route.method(), path, BodyPublishers.noBody());
+          http.asJava()
+              .readOnly()
+              .send(
+                  route.method(),
+                  path.replace("/tail", "/tail?wait-ms=0"),
+                  BodyPublishers.noBody());
       assertThat(answer.status() == 403).as("%s: %s", route, answer).isEqualTo(!reads);
     }
   }

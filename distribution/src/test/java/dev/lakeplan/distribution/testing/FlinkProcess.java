@@ -2,8 +2,10 @@ package dev.lakeplan.distribution.testing;
 
 import java.io.File;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -39,6 +41,20 @@ public record FlinkProcess(Process process, String address) implements AutoClose
       throw new AssertionError("No cluster: " + Files.readString(log));
     }
     return new FlinkProcess(process, "127.0.0.1:" + port);
+  }
+
+  /** The JVM options of a command with only these plugins, since a job uploads all that it has. */
+  public static List<String> withPlugins(Path folder, String... names) {
+    try {
+      Path plugins = Files.createTempDirectory(folder, "plugins");
+      for (String name : names) {
+        Files.createSymbolicLink(
+            plugins.resolve(name), Path.of("target/plugins", name).toAbsolutePath());
+      }
+      return List.of("-Dlakeplan.plugins=" + plugins);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   @Override
