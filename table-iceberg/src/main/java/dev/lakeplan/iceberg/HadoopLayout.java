@@ -11,8 +11,6 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 
@@ -24,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 public final class HadoopLayout {
   private static final int LOOKS_PER_LISTING = 300;
 
-  private record Version(FileStatus file, Table table) {}
+  private record Version(ReadVersion read, Table table) {}
 
   private final VersionFiles versions;
   private final FileIO storage;
@@ -72,7 +70,7 @@ public final class HadoopLayout {
       FileStatus file =
           storage.stat(newest).orElseThrow(() -> new MissingFileException(newest, null));
       Version seen = known;
-      return seen != null && seen.file().equals(file) ? seen.table() : read(file);
+      return seen != null && seen.read().isStill(file) ? seen.table() : read(file);
     } catch (IOException e) {
       throw IcebergFileIO.unchecked(e);
     }
@@ -81,12 +79,12 @@ public final class HadoopLayout {
   /** Callers wait for each other only here, so that a new version is parsed once. */
   private synchronized Table read(FileStatus file) {
     Version seen = known;
-    if (seen == null || !seen.file().equals(file)) {
+    if (seen == null || !seen.read().isStill(file)) {
       IcebergFileIO io = new IcebergFileIO(storage);
-      TableMetadata metadata = TableMetadataParser.read(io, file.location().toString());
+      ReadVersion read = new ReadVersion(file, io);
       seen =
           new Version(
-              file, new BaseTable(new StaticTableOperations(metadata, io), versions.name()));
+              read, new BaseTable(new StaticTableOperations(read.metadata(), io), versions.name()));
       known = seen;
     }
     return seen.table();
@@ -97,7 +95,7 @@ public final class HadoopLayout {
     Optional<Location> newest =
         looks.getAndIncrement() % LOOKS_PER_LISTING == 0 || seen == null
             ? versions.listNewest()
-            : versions.newestSince(VersionFiles.versionOf(seen.file().location()));
+            : versions.newestSince(VersionFiles.versionOf(seen.read().file().location()));
     return newest.orElseThrow(versions::noTable);
   }
 }

@@ -48,12 +48,10 @@ final class HadoopLayoutOperations implements TableOperations {
   private static final Logger LOG = LoggerFactory.getLogger(HadoopLayoutOperations.class);
   private static final int READ_ATTEMPTS = 10;
 
-  private record Version(FileStatus file, TableMetadata metadata) {}
-
   private final VersionFiles versions;
   private final IcebergFileIO io;
   private @Nullable TableMetadata current;
-  private @Nullable Version lastRead;
+  private @Nullable ReadVersion lastRead;
   private boolean stale = true;
   private boolean mustList = true;
 
@@ -108,8 +106,8 @@ final class HadoopLayoutOperations implements TableOperations {
   private TableMetadata read(Location file) throws IOException {
     FileStatus status =
         versions.storage().stat(file).orElseThrow(() -> new MissingFileException(file, null));
-    if (lastRead == null || !lastRead.file().equals(status)) {
-      lastRead = new Version(status, TableMetadataParser.read(io, file.toString()));
+    if (lastRead == null || !lastRead.isStill(status)) {
+      lastRead = new ReadVersion(status, io);
     }
     return lastRead.metadata();
   }
