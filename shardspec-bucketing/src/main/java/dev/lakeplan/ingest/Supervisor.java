@@ -17,7 +17,6 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.OptionalLong;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.exceptions.AlreadyExistsException;
@@ -116,11 +115,7 @@ final class Supervisor {
                   rows,
                   WriteJob.Report.class)
               .stream()
-              .flatMap(
-                  report ->
-                      PackedFiles.unpack(report.files(), Map.of(load.spec.specId(), load.spec))
-                          .stream())
-              .map(DataFile.class::cast)
+              .flatMap(report -> PackedFiles.unpackNew(report.files(), load.spec).stream())
               .toList();
       if (files.stream().mapToLong(DataFile::recordCount).sum() != rows
           || files.stream().map(DataFile::location).distinct().count() != files.size()) {

@@ -11,9 +11,9 @@ import java.io.OutputStreamWriter;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.util.Base64;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 import org.apache.iceberg.ContentFile;
@@ -54,25 +54,31 @@ public final class PackedFiles {
 
   /** Reads what {@link #finish} returned. */
   public static List<ContentFile<?>> unpack(String packed, Map<Integer, PartitionSpec> specs) {
+    return read(packed, specs, file -> file);
+  }
+
+  /**
+   * The same in less memory, for data files that were just written. The parser gives each file an
+   * Avro schema of its own, and those of one builder share theirs. A file from a manifest would
+   * lose the values of void fields in it.
+   */
+  public static List<DataFile> unpackNew(String packed, PartitionSpec spec) {
+    DataFiles.Builder builder = DataFiles.builder(spec);
+    return read(packed, Map.of(spec.specId(), spec), file -> builder.copy((DataFile) file).build());
+  }
+
+  private static <T> List<T> read(
+      String packed, Map<Integer, PartitionSpec> specs, Function<ContentFile<?>, T> keep) {
     try (BufferedReader in =
         new BufferedReader(
             new InputStreamReader(
                 new InflaterInputStream(
                     new ByteArrayInputStream(Base64.getDecoder().decode(packed))),
                 UTF_8))) {
-      // The parser gives each file an Avro schema of its own. Those of one builder share theirs.
-      Map<Integer, DataFiles.Builder> builders = new HashMap<>();
-
       return in.lines()
-          .map(line -> JsonUtil.parse(line, json -> ContentFileParser.fromJson(json, specs)))
-          .<ContentFile<?>>map(
-              file ->
-                  file instanceof DataFile data
-                      ? builders
-                          .computeIfAbsent(data.specId(), id -> DataFiles.builder(specs.get(id)))
-                          .copy(data)
-                          .build()
-                      : file)
+          .map(
+              line ->
+                  keep.apply(JsonUtil.parse(line, json -> ContentFileParser.fromJson(json, specs))))
           .toList();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
