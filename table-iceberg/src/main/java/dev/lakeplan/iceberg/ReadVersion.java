@@ -30,7 +30,8 @@ final class ReadVersion {
     this.io = io;
     this.metadata = read();
     this.settled =
-        file.modified().getNano() != 0 || VersionFiles.versionOf(file.location()) > LAST_REPEATABLE;
+        file.modified().toEpochMilli() % SECOND.toMillis() != 0
+            || VersionFiles.versionOf(file.location()) > LAST_REPEATABLE;
   }
 
   FileStatus file() {
