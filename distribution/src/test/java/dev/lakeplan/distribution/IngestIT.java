@@ -32,9 +32,14 @@ class IngestIT {
     return file;
   }
 
+  /** Without plugins, whose jars' directories would take a fixed quarter of so small a heap. */
+  private List<String> smallHeap() {
+    return List.of("-Xmx" + HEAP_MIB + "m", "-Dlakeplan.plugins=" + folder.resolve("no-plugins"));
+  }
+
   private ProcessBuilder ingest(Path file, int buckets) {
     return ServerProcess.lakeplan(
-            List.of("-Xmx" + HEAP_MIB + "m"),
+            smallHeap(),
             "ingest",
             "db.t",
             file.toString(),
@@ -86,12 +91,7 @@ class IngestIT {
       open.tables().loadTable(TableIdentifier.of("db", "t")).replaceSortOrder().desc("id").commit();
       assertThat(
               output(
-                  ServerProcess.lakeplan(
-                          List.of("-Xmx" + HEAP_MIB + "m"),
-                          "compact",
-                          "db.t",
-                          "--warehouse",
-                          warehouse)
+                  ServerProcess.lakeplan(smallHeap(), "compact", "db.t", "--warehouse", warehouse)
                       .redirectErrorStream(true)))
           .contains("Compacted 2 files", "into 1 file");
       assertThat(open.current(TableIdentifier.of("db", "t")).currentSnapshot().summary())

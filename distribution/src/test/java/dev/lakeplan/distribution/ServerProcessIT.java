@@ -118,7 +118,10 @@ class ServerProcessIT {
         ServerProcess server =
             ServerProcess.start(
                 folder,
-                List.of("-Xmx" + heapBytes, "-XX:+ExitOnOutOfMemoryError"),
+                List.of(
+                    "-Xmx" + heapBytes,
+                    "-Dlakeplan.plugins=" + folder.resolveSibling("no-plugins"),
+                    "-XX:+ExitOnOutOfMemoryError"),
                 "--batch-size",
                 "100")) {
       Table table = Fixtures.table(warehouse, "t", 2, 2_000, 2_000);
