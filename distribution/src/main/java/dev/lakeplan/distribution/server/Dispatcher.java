@@ -39,9 +39,7 @@ final class Dispatcher extends Handler.Abstract {
     MDC.MDCCloseable marked = RequestIds.inLogs(request);
     try {
       RouteTable.Match match =
-          routes
-              .find(request.getMethod(), request.getHttpURI().getPath())
-              .orElseThrow(() -> noRoute(request, response));
+          routes.matchOf(request).orElseThrow(() -> noRoute(request, response));
       access = match.route().access();
       answer(match, request, response, callback);
     } catch (RuntimeException | Error e) {

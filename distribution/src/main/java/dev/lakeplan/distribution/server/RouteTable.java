@@ -22,6 +22,7 @@ import org.eclipse.jetty.server.Request;
 public final class RouteTable {
   record Match(Route route, Map<String, String> rawVariables) {}
 
+  private static final String MATCH = Match.class.getName();
   private static final String ROOT = "/v1/";
   private static final String NAMESPACES = "namespaces";
   private static final Pattern SLASH = Pattern.compile("[/\\\\]");
@@ -103,7 +104,7 @@ public final class RouteTable {
   }
 
   /** Matches the path before it is decoded, because a name may hold a slash. */
-  Optional<Match> find(String method, String rawPath) {
+  private Optional<Match> find(String method, String rawPath) {
     Split path = split(rawPath);
     for (Template template : templates) {
       if (template.route().method().equals(method) && template.matches(path)) {
@@ -113,8 +114,20 @@ public final class RouteTable {
     return Optional.empty();
   }
 
+  /**
+   * The gate, the queues, the dispatcher and the listeners all ask, so the request keeps its match.
+   */
+  Optional<Match> matchOf(Request request) {
+    if (request.getAttribute(MATCH) instanceof Match known) {
+      return Optional.of(known);
+    }
+    Optional<Match> found = find(request.getMethod(), request.getHttpURI().getPath());
+    found.ifPresent(match -> request.setAttribute(MATCH, match));
+    return found;
+  }
+
   Optional<Route> routeOf(Request request) {
-    return find(request.getMethod(), request.getHttpURI().getPath()).map(Match::route);
+    return matchOf(request).map(Match::route);
   }
 
   List<String> methodsAt(String rawPath) {
