@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.config;
 
+import dev.lakeplan.planner.Client;
 import java.util.Optional;
 import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
 
@@ -15,4 +16,11 @@ public record ServerConfig(
     int port,
     boolean alwaysSendStats,
     Optional<ScanPlanningMode> scanPlanningMode,
-    LoadLimits load) {}
+    LoadLimits load) {
+  /** The mode that a table's config gives a client. Safety wins over the imposed one. */
+  public Optional<ScanPlanningMode> planningModeFor(Client client, int formatVersion) {
+    return client.canPlanRemotely(formatVersion)
+        ? scanPlanningMode
+        : Optional.of(ScanPlanningMode.CLIENT);
+  }
+}

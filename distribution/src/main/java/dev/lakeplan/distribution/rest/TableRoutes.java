@@ -38,13 +38,13 @@ final class TableRoutes {
   private final Warehouse warehouse;
   private final Catalog catalog;
   private final LocationRules locations;
-  private final Optional<ScanPlanningMode> imposedMode;
+  private final ServerConfig config;
 
   TableRoutes(Warehouse warehouse, LocationRules locations, ServerConfig config) {
     this.warehouse = warehouse;
     this.catalog = warehouse.tables();
     this.locations = locations;
-    this.imposedMode = config.scanPlanningMode();
+    this.config = config;
   }
 
   List<Route> routes() {
@@ -203,10 +203,7 @@ final class TableRoutes {
   /** The table's config wins over the client's own setting. */
   private Reply withPlanningMode(Call call, LoadTableResponse response) {
     TableMetadata table = response.tableMetadata();
-    Optional<ScanPlanningMode> mode =
-        call.client().canPlanRemotely(table.formatVersion())
-            ? imposedMode
-            : Optional.of(ScanPlanningMode.CLIENT);
+    Optional<ScanPlanningMode> mode = config.planningModeFor(call.client(), table.formatVersion());
     LoadTableResponse.Builder reply = LoadTableResponse.builder().withTableMetadata(table);
     mode.ifPresent(
         imposed -> reply.addConfig(RESTCatalogProperties.SCAN_PLANNING_MODE, imposed.modeName()));

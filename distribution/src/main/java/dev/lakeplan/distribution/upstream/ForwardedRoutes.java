@@ -69,7 +69,7 @@ final class ForwardedRoutes implements RouteGroup {
 
   ForwardedRoutes(Upstream upstream, UpstreamConfig upstreamConfig, ServerConfig serverConfig) {
     this.upstream = upstream;
-    this.modes = new PlanningModes(upstream, serverConfig.scanPlanningMode());
+    this.modes = new PlanningModes(upstream, serverConfig);
     this.config =
         new CatalogConfig(
             Stream.concat(READS.stream(), WRITES.stream()).toList(), upstreamConfig.hasViews());

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.upstream;
 
+import dev.lakeplan.distribution.config.ServerConfig;
 import dev.lakeplan.planner.Client;
 import java.util.List;
 import java.util.Locale;
@@ -18,14 +19,15 @@ final class PlanningModes {
   private static final String IF_NONE_MATCH = "if-none-match";
 
   private final Upstream upstream;
-  private final Optional<ScanPlanningMode> imposed;
+  private final ServerConfig config;
 
-  PlanningModes(Upstream upstream, Optional<ScanPlanningMode> imposed) {
+  PlanningModes(Upstream upstream, ServerConfig config) {
     this.upstream = upstream;
-    this.imposed = imposed;
+    this.config = config;
   }
 
   Answer forward(UpstreamRequest request, Client client) {
+    Optional<ScanPlanningMode> imposed = config.scanPlanningMode();
     if (imposed.isEmpty() && client.canPlanRemotely(Integer.MAX_VALUE)) {
       return upstream.send(request);
     }
@@ -42,9 +44,8 @@ final class PlanningModes {
       return tagged;
     }
     LoadResult table = new LoadResult(answer.body());
-    return (client.canPlanRemotely(table.formatVersion())
-            ? imposed
-            : Optional.of(ScanPlanningMode.CLIENT))
+    return config
+        .planningModeFor(client, table.formatVersion())
         .map(mode -> table.withConfig(RESTCatalogProperties.SCAN_PLANNING_MODE, mode.modeName()))
         .map(tagged::withBody)
         .orElse(tagged);
