@@ -14,10 +14,10 @@ import dev.lakeplan.planner.ScanRequest;
 import java.util.List;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.rest.ResourcePaths;
 
 /** The console's page, and its two views of a table. */
 final class ConsoleRoutes implements RouteGroup {
-  private static final String TABLE = "/v1/{prefix}/namespaces/{namespace}/tables/{table}";
   private static final String FILTER = "filter";
   private static final String SNAPSHOT = "snapshot";
 
@@ -36,8 +36,8 @@ final class ConsoleRoutes implements RouteGroup {
     return List.of(
         pageAt("/ui"),
         pageAt("/ui/"),
-        new Route("GET", TABLE + "/explain", Access.READ, this::explain),
-        new Route("GET", TABLE + "/manifest-ranges", Access.READ, this::ranges));
+        new Route("GET", ResourcePaths.V1_TABLE + "/explain", Access.READ, this::explain),
+        new Route("GET", ResourcePaths.V1_TABLE + "/manifest-ranges", Access.READ, this::ranges));
   }
 
   private Route pageAt(String path) {

@@ -14,13 +14,13 @@ import java.util.concurrent.Semaphore;
 import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
+import org.apache.iceberg.rest.ResourcePaths;
 
 /**
  * The routes that inspect and rewrite manifests. One runs at a time, since it may fill the
  * workspace.
  */
 final class ManifestRoutes implements RouteGroup {
-  static final String TABLE = "/v1/{prefix}/namespaces/{namespace}/tables/{table}";
 
   private final TableSource tables;
   private final ManifestCompactor compactor;
@@ -37,8 +37,9 @@ final class ManifestRoutes implements RouteGroup {
   @Override
   public List<Route> routes() {
     return List.of(
-        new Route("POST", TABLE + "/compact-manifests", Access.WRITE, this::compact),
-        new Route("GET", TABLE + "/inspect", Access.READ, this::inspect));
+        new Route(
+            "POST", ResourcePaths.V1_TABLE + "/compact-manifests", Access.WRITE, this::compact),
+        new Route("GET", ResourcePaths.V1_TABLE + "/inspect", Access.READ, this::inspect));
   }
 
   private Reply compact(Call call) {

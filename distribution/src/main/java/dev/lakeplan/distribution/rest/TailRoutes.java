@@ -23,6 +23,7 @@ import org.apache.iceberg.SnapshotRef;
 import org.apache.iceberg.exceptions.BadRequestException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.rest.ResourcePaths;
 
 /**
  * Follows a table by long polls. The client keeps the cursor, so any replica can answer the next.
@@ -51,7 +52,7 @@ final class TailRoutes implements RouteGroup {
   @Override
   public List<Route> routes() {
     return List.of(
-        new Route("GET", ManifestRoutes.TABLE + "/tail", Access.READ, this::poll)
+        new Route("GET", ResourcePaths.V1_TABLE + "/tail", Access.READ, this::poll)
             .with(Route.Trait.UNQUEUED));
   }
 
