@@ -3,7 +3,6 @@ package dev.lakeplan.distribution.assembly;
 import com.google.inject.AbstractModule;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
-import com.google.inject.multibindings.Multibinder;
 import dev.lakeplan.distribution.access.BearerGuard;
 import dev.lakeplan.distribution.access.NamespaceLimits;
 import dev.lakeplan.distribution.config.AccessConfig;
@@ -25,11 +24,6 @@ import java.util.Set;
 
 /** Provides the {@link HttpServer}, with the routes of every {@link RouteGroup}. */
 final class ServerModule extends AbstractModule {
-  @Override
-  protected void configure() {
-    Multibinder.newSetBinder(binder(), RequestListener.class);
-  }
-
   @Provides
   @Singleton
   Readiness readiness(CatalogProbe probe, Secrets secrets) {

@@ -70,12 +70,7 @@ final class TableOptions {
     return () -> catalog.current(table);
   }
 
-  /** The table, as a handle that can commit. */
-  Table loadFrom(Assembly assembly) {
-    return loadFrom(assembly, false);
-  }
-
-  /** The same. A dry run commits nothing, so it need not be safe from other writers. */
+  /** The table, as a handle that can commit. A dry run need not be safe from other writers. */
   Table loadFrom(Assembly assembly, boolean dryRun) {
     if (location().isEmpty()) {
       Warehouse catalog = assembly.get(Warehouse.class);

@@ -11,7 +11,6 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.SequenceInputStream;
 import java.net.URLDecoder;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -39,7 +38,7 @@ public final class Call implements AutoCloseable {
   private final MemoryBudget bodyMemory;
   private MemoryBudget.Lease lease = MemoryBudget.Lease.NONE;
   private byte @Nullable [] body;
-  private final List<Runnable> afterReply = new ArrayList<>();
+
   private final Caller caller;
   private final Map<String, String> rawVariables;
 
@@ -89,11 +88,6 @@ public final class Call implements AutoCloseable {
   /** What the caller may do. */
   public Grant grant() {
     return Gate.grantOf(request);
-  }
-
-  /** Runs an action once the reply is sent, or has failed. */
-  public void afterReply(Runnable action) {
-    afterReply.add(action);
   }
 
   /** A decoded query parameter. */
@@ -158,7 +152,6 @@ public final class Call implements AutoCloseable {
   @Override
   public void close() {
     lease.close();
-    afterReply.forEach(Runnable::run);
   }
 
   private static HttpStatusException tooLarge() {
