@@ -26,9 +26,11 @@
     <module>runner-flink</module>
     <module>bucket-compaction</module>
     <module>value-index</module>
+    <module>table-cleanup</module>
     <module>format-spi</module>
     <module>format-paimon</module>
     <module>format-iceberg</module>
+    <module>table-upkeep</module>
     <module>engine-catalog</module>
     <module>distribution-core</module>
     <module>distribution-server</module>
@@ -139,6 +141,16 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>value-index</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>table-cleanup</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>table-upkeep</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

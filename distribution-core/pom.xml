@@ -25,6 +25,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>table-upkeep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>planner-core</artifactId>
     </dependency>
     <dependency>

@@ -32,6 +32,10 @@
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>table-cleanup</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>bucket-compaction</artifactId>
       <exclusions>
         <!-- Only its Iceberg adapter needs Hadoop. -->

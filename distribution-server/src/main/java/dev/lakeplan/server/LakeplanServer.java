@@ -11,6 +11,7 @@ import dev.lakeplan.distribution.rest.Readiness;
 import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.distribution.warm.IndexKeeper;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.upkeep.internal.UpkeepService;
 import jakarta.inject.Inject;
 import jakarta.inject.Provider;
 import java.net.URI;
@@ -34,6 +35,7 @@ public final class LakeplanServer implements AutoCloseable {
   record Parts(
       HttpServer http,
       IndexKeeper keeper,
+      UpkeepService upkeep,
       Readiness readiness,
       Operations operations,
       Provider<Warehouse> warehouse) {
@@ -81,11 +83,12 @@ public final class LakeplanServer implements AutoCloseable {
     return server;
   }
 
-  /** Begins to take requests, and to keep the chosen tables indexed. Call it once. */
+  /** Begins to take requests, and to keep the chosen tables indexed and tidy. Call it once. */
   public synchronized void start() {
     parts.http().start();
     serving = true;
     parts.keeper().start();
+    parts.upkeep().start();
   }
 
   /** The address that clients use, with the real port, once the server has started. */
@@ -119,6 +122,8 @@ public final class LakeplanServer implements AutoCloseable {
       Uninterruptibles.sleepUninterruptibly(parts.operations().drainDelay());
       parts.http().close();
     }
+    // It may have opened the catalog after it was made, and so would be closed too late.
+    parts.upkeep().close();
     assembly.close();
   }
 }

@@ -38,6 +38,8 @@ class ModuleRulesTest {
   private static final String INPUT_FORMATS = "dev.lakeplan.ingest.input..";
   private static final String COMPACTION = "dev.lakeplan.compaction..";
   private static final String VALUE_INDEX = "dev.lakeplan.valueindex..";
+  private static final String CLEANUP = "dev.lakeplan.cleanup..";
+  private static final String UPKEEP = "dev.lakeplan.upkeep..";
   private static final String FORMAT_SPI = "dev.lakeplan.format";
   private static final String FORMAT_ICEBERG = "dev.lakeplan.format.iceberg..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
@@ -45,7 +47,8 @@ class ModuleRulesTest {
   private static final String[] CORE = ofDistribution("assembly", "config", "demo", "plugin");
   private static final String EMBEDDED_SERVER = "dev.lakeplan.server..";
   private static final String[] SERVER =
-      ofDistribution("access", "console", "monitoring", "rest", "server", "upstream", "warm");
+      ofDistribution(
+          "access", "console", "monitoring", "rest", "server", "upkeep", "upstream", "warm");
 
   @Test
   void eachLayerIsUsedOnlyByThoseAboveIt() {
@@ -59,6 +62,8 @@ class ModuleRulesTest {
         .definedBy(resideInAnyPackage(SERVER).or(resideInAPackage(EMBEDDED_SERVER)))
         .layer("core")
         .definedBy(CORE)
+        .layer("policy")
+        .definedBy(UPKEEP)
         .layer("formats")
         .definedBy(FORMAT_ICEBERG)
         .layer("format SPI")
@@ -71,8 +76,10 @@ class ModuleRulesTest {
         .mayOnlyBeAccessedByLayers("cli")
         .whereLayer("core")
         .mayOnlyBeAccessedByLayers("server", "cli")
-        .whereLayer("formats")
+        .whereLayer("policy")
         .mayOnlyBeAccessedByLayers("core", "server", "cli")
+        .whereLayer("formats")
+        .mayOnlyBeAccessedByLayers("policy", "core", "server", "cli")
         .check(MAIN);
   }
 
@@ -116,6 +123,8 @@ class ModuleRulesTest {
             INGEST,
             COMPACTION,
             VALUE_INDEX,
+            CLEANUP,
+            UPKEEP,
             FORMAT_SPI,
             FORMAT_ICEBERG,
             EMBEDDED_SERVER,
@@ -152,7 +161,8 @@ class ModuleRulesTest {
     mayUse(PLANNER_CORE, PLANNER_API, FILTER_READING, TABLE_ICEBERG, FILEIO_SPI);
     mayUse(BATCH);
     mayUse(INPUT_FORMATS, TABLE_ICEBERG, FILEIO_SPI, BATCH);
-    mayUse(FORMAT_SPI, FILEIO_SPI, PLANNER_API, MANIFEST_SORT, LOOKAHEAD, COMPACTION);
+    mayUse(FORMAT_SPI, FILEIO_SPI, PLANNER_API, MANIFEST_SORT, LOOKAHEAD, COMPACTION, CLEANUP);
+    mayUse(CLEANUP, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(COMPACTION, PLANNER_API, TABLE_ICEBERG, BATCH);
     mayUse(VALUE_INDEX, PLANNER_API, FILTER_READING, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(SHARDS, PLANNER_API, BATCH);
@@ -165,7 +175,7 @@ class ModuleRulesTest {
   void onlyAFeaturesAdapterKnowsIceberg() {
     noClasses()
         .that()
-        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD, SHARDS, COMPACTION)
+        .resideInAnyPackage(MANIFEST_SORT, LOOKAHEAD, SHARDS, COMPACTION, CLEANUP)
         .and()
         .resideOutsideOfPackage("..iceberg..")
         .should()

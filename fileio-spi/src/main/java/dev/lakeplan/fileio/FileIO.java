@@ -1,5 +1,6 @@
 package dev.lakeplan.fileio;
 
+import dev.lakeplan.fileio.internal.DirectoryWalk;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.InputStream;
@@ -9,6 +10,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -137,11 +139,40 @@ public interface FileIO extends Closeable {
   }
 
   /**
+   * Visits every file in a directory and below it, once each and in no promised order. It holds few
+   * files in memory, however many there are. The default calls {@link #list} for each directory.
+   * Override it where one request can list many directories.
+   *
+   * <p>A backend that stages writes in temporary files also reports those, so that what a killed
+   * process has left can be deleted. Their names start with {@link PendingFile#TEMPORARY_PREFIX}. A
+   * backend that has links neither reports nor follows those below the directory.
+   *
+   * @param directory the directory to list. A missing one is empty.
+   * @param visitor takes each file, on the calling thread
+   */
+  default void listRecursively(Location directory, Consumer<FileStatus> visitor)
+      throws IOException {
+    DirectoryWalk.visit(directory, (each, token) -> list(each, token, Integer.MAX_VALUE), visitor);
+  }
+
+  /**
    * Deletes a file. It does nothing if nothing is there, or a directory is.
    *
    * @param file the file to delete
    */
   void delete(Location file) throws IOException;
+
+  /**
+   * Deletes files, as {@link #delete} does for each, which is the default. Override it where one
+   * request can delete many. It is not atomic: after a failure, any of the files may be gone.
+   *
+   * @param files the files to delete, in any directories
+   */
+  default void deleteBatch(Collection<Location> files) throws IOException {
+    for (Location file : files) {
+      delete(file);
+    }
+  }
 
   /**
    * Finds which of some files exist. The default calls {@link #stat} for each. Override it where

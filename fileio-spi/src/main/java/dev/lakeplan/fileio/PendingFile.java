@@ -16,6 +16,9 @@ import java.io.OutputStream;
  * }</pre>
  */
 public abstract class PendingFile extends OutputStream {
+  /** How the name of a file starts in which a backend stages a write. */
+  public static final String TEMPORARY_PREFIX = ".lakeplan-pending-";
+
   /** For implementations. */
   protected PendingFile() {}
 

@@ -11,6 +11,7 @@ import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -126,10 +127,25 @@ public final class RoutingFileIO implements FileIO {
   }
 
   @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    backend(directory).listRecursively(directory, visitor);
+  }
+
+  @Override
+  public void deleteBatch(Collection<Location> files) throws IOException {
+    for (List<Location> group : byScheme(files)) {
+      backend(group.get(0)).deleteBatch(group);
+    }
+  }
+
+  private static Collection<List<Location>> byScheme(Collection<Location> files) {
+    return files.stream().collect(Collectors.groupingBy(Location::scheme)).values();
+  }
+
+  @Override
   public Set<Location> existsBatch(Collection<Location> files) throws IOException {
     Set<Location> found = new HashSet<>();
-    for (List<Location> group :
-        files.stream().collect(Collectors.groupingBy(Location::scheme)).values()) {
+    for (List<Location> group : byScheme(files)) {
       found.addAll(backend(group.get(0)).existsBatch(group));
     }
     return found;

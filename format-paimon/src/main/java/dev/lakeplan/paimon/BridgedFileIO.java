@@ -23,7 +23,7 @@ import org.apache.paimon.fs.SeekableInputStream;
  * Paimon's storage interface over ours. Where Paimon would write a file and rename it, this creates
  * it if absent, which is atomic across processes on every backend.
  */
-final class BridgedFileIO implements org.apache.paimon.fs.FileIO {
+class BridgedFileIO implements org.apache.paimon.fs.FileIO {
   private static final long serialVersionUID = 1L;
 
   private record Status(Path getPath, boolean isDir, long getLen, long getModificationTime)

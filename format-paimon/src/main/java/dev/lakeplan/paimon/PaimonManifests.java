@@ -67,11 +67,15 @@ final class PaimonManifests implements ManifestSnapshot {
   }
 
   /** Avro reads a file that was cut short as one with fewer records. */
+  static boolean isWhole(FileStoreTable table, String list, @Nullable Long size)
+      throws IOException {
+    return size == null
+        || table.fileIO().getFileSize(table.store().pathFactory().toManifestListPath(list)) == size;
+  }
+
   private void requireWhole(String list, @Nullable Long size) {
     try {
-      if (size != null
-          && table.fileIO().getFileSize(table.store().pathFactory().toManifestListPath(list))
-              != size) {
+      if (!isWhole(table, list, size)) {
         throw damaged(list);
       }
     } catch (IOException e) {

@@ -1,12 +1,14 @@
 package dev.lakeplan.paimon;
 
 import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.cleanup.CleanableTable;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.format.TableAddress;
+import dev.lakeplan.format.TableState;
 import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
@@ -61,6 +63,11 @@ final class PaimonTable implements FormatTable {
 
   /** The main branch, by its newest schema. */
   FileStoreTable latest() {
+    return latestThrough(io);
+  }
+
+  /** The same, with other file access. */
+  FileStoreTable latestThrough(BridgedFileIO files) {
     Path path = BridgedFileIO.pathOf(address.location());
     TableSchema schema =
         new FileSystemSchemaManager(io, path)
@@ -75,7 +82,7 @@ final class PaimonTable implements FormatTable {
               .formatted(name(), schema.version(), TableSchema.CURRENT_VERSION));
     }
     return FileStoreTableFactory.create(
-        io, path, schema.copy(optionsOf(schema)), catalog.environment());
+        files, path, schema.copy(optionsOf(schema)), catalog.environment());
   }
 
   /** A copy of a schema's options, without those that point into the past. */
@@ -106,6 +113,30 @@ final class PaimonTable implements FormatTable {
   @Override
   public CompactableTable dataFiles() {
     return new PaimonCompaction(this);
+  }
+
+  @Override
+  public CleanableTable cleanup() {
+    return new PaimonCleanup(this);
+  }
+
+  @Override
+  public CleanableTable.Hold hold() {
+    return cleanup().hold();
+  }
+
+  @Override
+  public TableState state() {
+    FileStoreTable table = latest();
+    return new TableState(
+        String.valueOf(table.snapshotManager().latestSnapshotId()),
+        table.options(),
+        address.storage(),
+        ownFolder());
+  }
+
+  Location ownFolder() {
+    return address.location().resolve("_lakeplan");
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.lakeplan.format;
 
+import dev.lakeplan.cleanup.CleanableTable;
 import dev.lakeplan.compaction.spi.CompactableTable;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.manifestsort.spi.ManifestTable;
@@ -72,6 +73,36 @@ public interface FormatTable extends AutoCloseable {
    */
   default TablePlan scan(SplitRequest request) {
     return plan(request);
+  }
+
+  /**
+   * Opens the table to expire its snapshots, or to delete its unused files.
+   *
+   * @return the port that does both
+   * @throws UnsupportedOperationException if the format offers neither, which is the default
+   */
+  default CleanableTable cleanup() {
+    throw new UnsupportedOperationException(
+        "The format of " + name() + " offers no expiry and no clean-up");
+  }
+
+  /**
+   * Keeps the current snapshot from Lakeplan's expiry while a job runs.
+   *
+   * @return what {@link CleanableTable#hold} does. The default keeps nothing.
+   */
+  default CleanableTable.Hold hold() {
+    return CleanableTable.Hold.NONE;
+  }
+
+  /**
+   * Reads the table's version and properties. Upkeep calls it often, so it must be cheap.
+   *
+   * @return the state as of the last commit
+   * @throws UnsupportedOperationException if the format offers no upkeep, which is the default
+   */
+  default TableState state() {
+    throw new UnsupportedOperationException("The format of " + name() + " offers no upkeep");
   }
 
   /** Releases what the table holds, such as its catalog. The storage stays open. */

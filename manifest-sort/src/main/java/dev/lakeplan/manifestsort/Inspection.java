@@ -28,7 +28,8 @@ public record Inspection(
    *
    * @param count their number
    * @param bytes their total size
-   * @param small how many are under three quarters of the target size
+   * @param small how many are under three quarters of the target size, in the partitions where
+   *     packing such files would leave fewer
    * @param targetBytes the size that a file should have
    */
   public record Files(long count, long bytes, long small, long targetBytes) {}

@@ -22,7 +22,7 @@ final class Inspector {
   private final OrderRegistry orders;
   private final LongAdder files = new LongAdder();
   private final LongAdder bytes = new LongAdder();
-  private final LongAdder smallFiles = new LongAdder();
+  private final SmallFiles smallFiles;
   private final LongAdder deleteFiles = new LongAdder();
   private final List<AxisSample> samples;
   private final List<Manifest> data;
@@ -31,6 +31,7 @@ final class Inspector {
     this.scan = scan;
     this.table = scan.table();
     this.orders = orders;
+    this.smallFiles = new SmallFiles(table.targetFileBytes());
     this.data =
         table.manifests().stream().filter(manifest -> manifest.group().holdsData()).toList();
     this.samples =
@@ -71,7 +72,7 @@ final class Inspector {
     }
     return new Inspection(
         table.tableName(),
-        new Inspection.Files(files.sum(), bytes.sum(), smallFiles.sum(), table.targetFileBytes()),
+        new Inspection.Files(files.sum(), bytes.sum(), smallFiles.count(), table.targetFileBytes()),
         deleteFiles.sum(),
         options.order(),
         ManifestCompactor.stateOf(groups, options),
@@ -87,9 +88,8 @@ final class Inspector {
     for (int entry : IntStream.range(0, entries.size()).filter(entries::isLive).toArray()) {
       files.increment();
       bytes.add(entries.fileBytes(entry));
-      smallFiles.add(
-          entries.fileBytes(entry) < PassOptions.leastOf(table.targetFileBytes()) ? 1 : 0);
     }
+    smallFiles.add(manifest, entries);
     samples.forEach(sample -> sample.add(manifest, entries));
   }
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.lakeplan.batch.Progress;
 import dev.lakeplan.batch.Workers;
 import dev.lakeplan.batch.Workspace;
+import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.manifestsort.spi.Entries;
 import dev.lakeplan.manifestsort.spi.Manifest;
 import dev.lakeplan.manifestsort.spi.ManifestSnapshot;
@@ -31,7 +32,9 @@ record ManifestScan(ManifestSnapshot table, Workspace workspace, Progress progre
     return (int)
         Math.max(
             1,
-            Math.min(Math.min(MAX_THREADS, manifests.size()), workspace.memoryBytes() / perThread));
+            Math.min(
+                Math.min(Cores.orAtMost(MAX_THREADS), manifests.size()),
+                workspace.memoryBytes() / perThread));
   }
 
   /** Gives each manifest to one of several workers, of which each serves one thread. */

@@ -1,8 +1,8 @@
 package dev.lakeplan.ingest;
 
 import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.iceberg.internal.SupportedTables;
 import dev.lakeplan.iceberg.internal.catalog.Namespaces;
-import dev.lakeplan.iceberg.internal.parquet.ParquetFiles;
 import dev.lakeplan.shards.iceberg.internal.KeyText;
 import dev.lakeplan.shards.iceberg.internal.StoredShard;
 import java.util.Collection;
@@ -128,7 +128,7 @@ final class Destination {
 
   private void checkExisting() {
     Table table = table();
-    ParquetFiles.checkWritable(table, request.table.toString());
+    SupportedTables.check(table, request.table.toString());
     String codec = start.property(TableProperties.PARQUET_COMPRESSION, "gzip");
     if (!CODECS.contains(codec.toLowerCase(Locale.ROOT))) {
       throw new UnsupportedOperationException(

@@ -2,6 +2,8 @@ package dev.lakeplan.lookahead;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import java.util.List;
+import java.util.Map;
 
 /**
  * A name under which a stream stores its position. It has a position in each table that it reads.
@@ -39,6 +41,20 @@ public final class NamedConsumer {
               + "'");
     }
     return new NamedConsumer(storage, folder, name, false);
+  }
+
+  /**
+   * Reads the positions that all consumers have stored for one table, and changes none.
+   *
+   * @param storage where the positions are stored
+   * @param folder the folder that holds the positions of all consumers
+   * @param identity the table's identity. That of each of its branches starts with it.
+   * @return each consumer's name with a cursor, once for each branch that it reads
+   * @throws FollowException if a position is damaged, or storage fails
+   */
+  public static List<Map.Entry<String, String>> cursorsIn(
+      FileIO storage, Location folder, String identity) {
+    return StoredPosition.cursorsIn(storage, folder, identity);
   }
 
   /** Returns a copy that makes a stream drop the stored position, and obey its start. */

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.fileio.StorageDeniedException;
 import dev.lakeplan.fileio.internal.FolderNames;
 import dev.lakeplan.lookahead.spi.FollowException;
@@ -12,6 +13,9 @@ import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.lookahead.spi.SharedPosition;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Objects;
 import java.util.Optional;
@@ -56,7 +60,7 @@ final class StoredPosition {
     this.storage = consumer.storage;
     this.table = table.name();
     this.folder = guarded(() -> folderOf(table.identity()));
-    this.turn = guarded(() -> lastTurnIn(folder));
+    this.turn = guarded(() -> lastTurnIn(storage, folder));
     if (!consumer.resets) {
       String own = guarded(() -> Optional.ofNullable(read())).orElse(null);
       this.cursor = shared.isPresent() ? shared.get().resume(own) : own;
@@ -73,6 +77,38 @@ final class StoredPosition {
         : parent.resolve(fitted);
   }
 
+  /** See {@link NamedConsumer#cursorsIn}. */
+  static List<Map.Entry<String, String>> cursorsIn(FileIO storage, Location all, String identity) {
+    return guarded(
+        "the positions in " + all,
+        () -> {
+          List<Map.Entry<String, String>> found = new ArrayList<>();
+          for (Location consumer : storage.listAll(all).directories()) {
+            for (Location table : storage.listAll(consumer).directories()) {
+              if (table.name().startsWith(identity)) {
+                cursorIn(storage, table)
+                    .ifPresent(cursor -> found.add(Map.entry(consumer.name(), cursor)));
+              }
+            }
+          }
+          return found;
+        });
+  }
+
+  private static Optional<String> cursorIn(FileIO storage, Location folder) throws IOException {
+    long turn = lastTurnIn(storage, folder);
+    try {
+      return turn == 0
+          ? Optional.empty()
+          : Optional.ofNullable(content(storage, folder, turn).path("cursor").textValue());
+    } catch (MissingFileException e) {
+      if (lastTurnIn(storage, folder) == turn) {
+        throw e;
+      }
+      return cursorIn(storage, folder); // A new reader has just taken over.
+    }
+  }
+
   boolean exists() {
     return (turn > 0 || cursor != null) && !consumer.resets;
   }
@@ -84,11 +120,11 @@ final class StoredPosition {
 
   private @Nullable String read() throws IOException {
     if (turn > 0) {
-      return content(folder, turn).path("cursor").textValue();
+      return content(storage, folder, turn).path("cursor").textValue();
     }
     for (Location other : storage.listAll(folder.parent()).directories()) {
-      long last = lastTurnIn(other);
-      if (last > 0 && table.equals(content(other, last).path("table").textValue())) {
+      long last = lastTurnIn(storage, other);
+      if (last > 0 && table.equals(content(storage, other, last).path("table").textValue())) {
         throw new FollowException(
             Reason.DROPPED,
             "The consumer %s has its position in an earlier table named %s, which was dropped or renamed"
@@ -108,7 +144,7 @@ final class StoredPosition {
     }
     guarded(
         () -> {
-          for (long earlier : turnsIn(folder).headSet(turn)) {
+          for (long earlier : turnsIn(storage, folder).headSet(turn)) {
             storage.delete(fileOf(folder, earlier));
           }
           return turn;
@@ -136,7 +172,7 @@ final class StoredPosition {
   }
 
   private void checkTurn() {
-    if (guarded(() -> lastTurnIn(folder)) > turn) {
+    if (guarded(() -> lastTurnIn(storage, folder)) > turn) {
       throw takenOver();
     }
   }
@@ -157,7 +193,7 @@ final class StoredPosition {
             .put("cursor", position));
   }
 
-  private JsonNode content(Location in, long number) throws IOException {
+  private static JsonNode content(FileIO storage, Location in, long number) throws IOException {
     Location file = fileOf(in, number);
     JsonNode stored;
     try {
@@ -186,11 +222,11 @@ final class StoredPosition {
     return in.resolve(number + ".json");
   }
 
-  private long lastTurnIn(Location in) throws IOException {
-    return Objects.requireNonNullElse(turnsIn(in).floor(Long.MAX_VALUE), 0L);
+  private static long lastTurnIn(FileIO storage, Location in) throws IOException {
+    return Objects.requireNonNullElse(turnsIn(storage, in).floor(Long.MAX_VALUE), 0L);
   }
 
-  private NavigableSet<Long> turnsIn(Location in) throws IOException {
+  private static NavigableSet<Long> turnsIn(FileIO storage, Location in) throws IOException {
     return storage.listAll(in).files().stream()
         .map(file -> TURN.matcher(file.location().name()))
         .filter(Matcher::matches)
@@ -199,12 +235,16 @@ final class StoredPosition {
   }
 
   private <T> T guarded(Step<T> step) {
+    return guarded("the position of the consumer " + consumer.name, step);
+  }
+
+  private static <T> T guarded(String subject, Step<T> step) {
     try {
       return step.run();
     } catch (IOException e) {
       throw new FollowException(
           e instanceof StorageDeniedException ? Reason.DENIED : Reason.UNREACHABLE,
-          "Cannot reach the position of the consumer " + consumer.name + ": " + e.getMessage(),
+          "Cannot reach " + subject + ": " + e.getMessage(),
           e);
     }
   }

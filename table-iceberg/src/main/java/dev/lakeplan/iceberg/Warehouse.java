@@ -38,6 +38,8 @@ import org.jspecify.annotations.Nullable;
  * Several processes may have one warehouse open.
  */
 public final class Warehouse implements Closeable {
+  private final WarehouseConfig config;
+  private final FileIO storage;
   private final ConfinedStorage confined;
   private final IcebergFileIO io;
   private final WarehouseCatalog catalog;
@@ -52,6 +54,8 @@ public final class Warehouse implements Closeable {
    * @throws IllegalStateException if a later release has written the catalog in a newer format
    */
   public Warehouse(WarehouseConfig config, FileIO storage) {
+    this.config = config;
+    this.storage = storage;
     this.confined = new ConfinedStorage(storage, config);
     this.io = new IcebergFileIO(confined);
     this.catalog =
@@ -73,6 +77,16 @@ public final class Warehouse implements Closeable {
   public static Warehouse open(Path folder) {
     return new Warehouse(
         WarehouseConfig.at(folder.toString()), new LocalFileIOProvider().create(Map.of()));
+  }
+
+  /** {@return the configuration that the warehouse was opened with} */
+  public WarehouseConfig config() {
+    return config;
+  }
+
+  /** {@return the storage that the warehouse was opened with, which reaches every location} */
+  public FileIO storage() {
+    return storage;
   }
 
   /**

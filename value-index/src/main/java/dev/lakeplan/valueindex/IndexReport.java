@@ -8,6 +8,7 @@ import java.util.List;
  * @param table the table's name
  * @param dryRun whether nothing was written
  * @param indexedFiles the data files that the run has indexed, or in a dry run would read
+ * @param indexedBytes the size of the data files that the run has read, or would read
  * @param columns the indexed columns. After a dry run, they describe the index as it still is.
  * @param droppedColumns the names of the columns whose index the run has removed, or would remove
  * @param warnings why files were left out, for at most ten of each sub-task, and which parts of the
@@ -17,6 +18,7 @@ public record IndexReport(
     String table,
     boolean dryRun,
     long indexedFiles,
+    long indexedBytes,
     List<Column> columns,
     List<String> droppedColumns,
     List<String> warnings) {

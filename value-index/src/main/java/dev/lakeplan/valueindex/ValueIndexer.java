@@ -11,6 +11,7 @@ import dev.lakeplan.valueindex.internal.build.IndexJob;
 import dev.lakeplan.valueindex.internal.build.IndexRun;
 import dev.lakeplan.valueindex.internal.store.ChosenColumns;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 
@@ -63,7 +64,7 @@ public final class ValueIndexer {
    */
   public static List<String> runAfterCommit(
       Table table, long snapshotId, IndexRequest request, BatchRunner runner, Progress progress) {
-    return hasIndex(table)
+    return hasIndex(table.properties())
         ? new IndexRun(table, request.toOptions(snapshotId), runner, progress).run().warnings()
         : List.of();
   }
@@ -76,13 +77,19 @@ public final class ValueIndexer {
    */
   public static List<IndexReport.Column> inspect(Table table) {
     BatchRunner unused = new ThreadRunner(Workspace.defaults());
-    return hasIndex(table)
+    return hasIndex(table.properties())
         ? run(table, IndexRequest.defaults().withDryRun(), unused, Progress.NONE).columns()
         : List.of();
   }
 
-  private static boolean hasIndex(Table table) {
-    return !ChosenColumns.of(table.properties()).isEmpty();
+  /**
+   * Tells whether a table has a value index, and reads nothing.
+   *
+   * @param properties the table's properties
+   * @return whether they choose any column
+   */
+  public static boolean hasIndex(Map<String, String> properties) {
+    return !ChosenColumns.of(properties).isEmpty();
   }
 
   /**

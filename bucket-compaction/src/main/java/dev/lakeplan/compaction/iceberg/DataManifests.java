@@ -3,6 +3,7 @@ package dev.lakeplan.compaction.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.batch.Workers;
+import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.iceberg.internal.manifest.EntryField;
 import dev.lakeplan.iceberg.internal.manifest.LongVector;
 import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
@@ -71,7 +72,7 @@ final class DataManifests {
     }
     Workers.forEach(
         toRead,
-        Math.min(PARALLEL_READS, Runtime.getRuntime().availableProcessors()),
+        Math.min(PARALLEL_READS, Cores.available()),
         () -> {
           ManifestDecoder decoder = new ManifestDecoder();
           return manifest -> found.put(manifest.path(), sourcesIn(manifest, base, decoder));

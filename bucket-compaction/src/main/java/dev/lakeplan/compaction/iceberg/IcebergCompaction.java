@@ -1,7 +1,7 @@
 package dev.lakeplan.compaction.iceberg;
 
 import dev.lakeplan.compaction.spi.CompactableTable;
-import dev.lakeplan.iceberg.internal.parquet.ParquetFiles;
+import dev.lakeplan.iceberg.internal.SupportedTables;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ShardPruner;
 import org.apache.iceberg.Table;
@@ -34,7 +34,7 @@ public final class IcebergCompaction {
    * @throws UnsupportedOperationException if the table is encrypted, or of a format version after 3
    */
   public CompactableTable of(Table table) {
-    ParquetFiles.checkWritable(table, table.name());
+    SupportedTables.check(table, table.name());
     return new IcebergTable(table, planner, shards);
   }
 }

@@ -3,6 +3,7 @@ package dev.lakeplan.compaction.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.batch.Workers;
+import dev.lakeplan.batch.internal.Cores;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
@@ -131,7 +132,7 @@ final class ManifestEdits {
     }
     Workers.forEach(
         merges.subList(known, merges.size()),
-        Math.min(PARALLEL_WRITES, Runtime.getRuntime().availableProcessors()),
+        Math.min(PARALLEL_WRITES, Cores.available()),
         () -> merge -> merge.output = writer.merging(merge.inputs, base, removes));
     return byInput;
   }

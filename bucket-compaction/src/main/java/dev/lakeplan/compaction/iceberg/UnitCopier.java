@@ -1,6 +1,7 @@
 package dev.lakeplan.compaction.iceberg;
 
 import dev.lakeplan.batch.SubTask;
+import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.batch.internal.Pipeline;
 import dev.lakeplan.iceberg.internal.DataLocations;
 import dev.lakeplan.iceberg.internal.column.Batch;
@@ -104,7 +105,7 @@ final class UnitCopier {
             Math.max(
                 1,
                 Math.min(
-                    Runtime.getRuntime().availableProcessors(),
+                    Cores.available(),
                     memory
                         / Math.max(LEAST_BYTES_PER_THREAD, PAGE_BYTES * schema.idToName().size())));
     this.reader = new FileBatches(table, schema, deletes, memory / 4 / threads);

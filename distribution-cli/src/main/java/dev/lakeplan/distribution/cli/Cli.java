@@ -46,7 +46,9 @@ public final class Cli {
   public int run(String... arguments) {
     CommandLine commands =
         new CommandLine(this)
-            .addSubcommand(withFlags(new ServeCommand(session), Scope.COMMAND, Scope.SERVER))
+            .addSubcommand(
+                withFlags(new ServeCommand(session), Scope.COMMAND, Scope.SERVER, Scope.UPKEEP))
+            .addSubcommand(withFlags(new TablesCommand(session), Scope.COMMAND, Scope.UPKEEP))
             .addSubcommand(withFlags(new PlanCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new InspectCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new CompactManifestsCommand(session), Scope.COMMAND))
@@ -54,6 +56,9 @@ public final class Cli {
             .addSubcommand(withFlags(new IngestCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new CompactCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new IndexCommand(session), Scope.COMMAND))
+            .addSubcommand(withFlags(new ExpireCommand(session), Scope.COMMAND))
+            .addSubcommand(withFlags(new CleanCommand(session), Scope.COMMAND))
+            .addSubcommand(withFlags(new UpkeepCommand(session), Scope.COMMAND, Scope.UPKEEP))
             .addSubcommand(new PluginsCommand(session))
             .setExecutionStrategy(this::execute)
             .setExpandAtFiles(false)

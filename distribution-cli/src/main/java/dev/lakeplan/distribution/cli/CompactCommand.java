@@ -4,6 +4,8 @@ import com.google.common.base.Splitter;
 import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.batch.InvalidOptionsException;
+import dev.lakeplan.batch.internal.Words;
+import dev.lakeplan.cleanup.CleanableTable.Hold;
 import dev.lakeplan.compaction.CompactReport;
 import dev.lakeplan.compaction.CompactRequest;
 import dev.lakeplan.compaction.Compactor;
@@ -101,7 +103,9 @@ final class CompactCommand implements Callable<Integer> {
               try (ProgressLine progress = session.progress()) {
                 CompactableTable files = parts.table().dataFiles();
                 BatchRunner runner = runners.runner(parts.runners());
-                CompactReport done = Compactor.run(files, request, runner, progress);
+                CompactReport done =
+                    (dryRun ? Hold.NONE : parts.table().hold())
+                        .during(() -> Compactor.run(files, request, runner, progress));
                 if (done.snapshotId() != null) {
                   new CommitIndexing(session, runner, parallelism)
                       .run(parts::table, done.snapshotId(), progress);

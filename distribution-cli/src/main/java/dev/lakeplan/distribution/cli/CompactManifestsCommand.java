@@ -1,6 +1,8 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Words;
+import dev.lakeplan.cleanup.CleanableTable.Hold;
 import dev.lakeplan.distribution.rest.PassArguments;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.format.FormatTable;
@@ -71,7 +73,9 @@ final class CompactManifestsCommand implements Callable<Integer> {
             Parts.class,
             parts -> {
               try (ProgressLine progress = session.progress()) {
-                return parts.compactor().run(parts.table().manifests(), request, progress);
+                return (dryRun ? Hold.NONE : parts.table().hold())
+                    .during(
+                        () -> parts.compactor().run(parts.table().manifests(), request, progress));
               }
             });
     report.warnings().forEach(session::warn);

@@ -1,6 +1,9 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Words;
+import dev.lakeplan.cleanup.CleanableTable.Hold;
 import dev.lakeplan.distribution.assembly.internal.TableResolver;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.distribution.rest.internal.IndexArguments;
@@ -80,7 +83,9 @@ final class IndexCommand implements Callable<Integer> {
             parts -> {
               IndexedTable indexed = parts.tables().indexed(table.reference(), commits);
               try (ProgressLine progress = session.progress()) {
-                return indexed.index(request, runners.runner(parts.runners()), progress);
+                BatchRunner runner = runners.runner(parts.runners());
+                return (dryRun ? Hold.NONE : indexed.hold())
+                    .during(() -> indexed.index(request, runner, progress));
               }
             });
     report.warnings().forEach(session::warn);

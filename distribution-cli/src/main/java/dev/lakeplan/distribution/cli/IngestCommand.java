@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.cli;
 
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lakeplan.batch.BatchRunner;
+import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.distribution.assembly.internal.TableReference;
 import dev.lakeplan.distribution.assembly.internal.TableResolver;
 import dev.lakeplan.distribution.rest.Names;

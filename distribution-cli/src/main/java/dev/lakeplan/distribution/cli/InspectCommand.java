@@ -1,9 +1,12 @@
 package dev.lakeplan.distribution.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.annotation.JsonUnwrapped;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.distribution.rest.TableInspection;
+import dev.lakeplan.distribution.upkeep.internal.Toolkits;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.format.iceberg.internal.IndexedTable;
@@ -31,7 +34,7 @@ final class InspectCommand implements Callable<Integer> {
       @JsonUnwrapped TableInspection table,
       @JsonInclude(JsonInclude.Include.NON_ABSENT) Optional<PruningReport> explain) {}
 
-  record Parts(FormatTable table, ManifestCompactor compactor) {
+  record Parts(FormatTable table, ManifestCompactor compactor, Toolkits toolkits) {
     @Inject
     Parts {}
   }
@@ -54,6 +57,7 @@ final class InspectCommand implements Callable<Integer> {
   public Integer call() throws IOException, InterruptedException {
     Optional<Filter> filter = Optional.ofNullable(where).map(Usage::filter);
     Report report = session.onTable(table, false, Parts.class, parts -> inspect(parts, filter));
+    requireNonNull(report.table().health()).warnings().forEach(session::warn);
     session.print(table.json ? ReportJson.line(report) : text(report));
     return ExitCode.OK;
   }
@@ -66,9 +70,12 @@ final class InspectCommand implements Callable<Integer> {
     try (ProgressLine progress = session.progress()) {
       return new Report(
           new TableInspection(
-              parts.compactor().inspect(parts.table().manifests(), progress),
-              parts.table() instanceof ShardedTable sharded ? sharded.coreSets() : List.of(),
-              parts.table() instanceof IndexedTable indexed ? indexed.indexedColumns() : List.of()),
+                  parts.compactor().inspect(parts.table().manifests(), progress),
+                  parts.table() instanceof ShardedTable sharded ? sharded.coreSets() : List.of(),
+                  parts.table() instanceof IndexedTable indexed
+                      ? indexed.indexedColumns()
+                      : List.of())
+              .withUpkeep(parts.toolkits().upkeep(), parts.table(), progress),
           explain);
     }
   }
@@ -79,6 +86,10 @@ final class InspectCommand implements Callable<Integer> {
             inspection.manifests(),
             inspection.coreSets(),
             inspection.valueIndex(),
+            new HealthText(
+                requireNonNull(inspection.health()),
+                inspection.upkeep(),
+                session.flags().warehouseArguments()),
             session.flags().warehouseArguments())
         + report
             .explain()

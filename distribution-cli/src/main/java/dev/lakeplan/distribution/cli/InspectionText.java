@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.manifestsort.Inspection;
 import dev.lakeplan.manifestsort.PassReport;
 import dev.lakeplan.shards.iceberg.ShardedFiles;
@@ -19,6 +20,7 @@ record InspectionText(
     Inspection inspection,
     List<ShardedFiles.CoreSetState> coreSets,
     List<IndexReport.Column> valueIndex,
+    HealthText health,
     String arguments) {
   private static final int MAX_ROWS = 16;
   private static final int WIDTH = 40;
@@ -26,11 +28,13 @@ record InspectionText(
   @Override
   public String toString() {
     return summary()
+        + health.snapshots()
         + inspection.axes().stream().map(InspectionText::picture).collect(Collectors.joining())
         + shards()
         + indexedColumns()
         + advice()
-        + compaction();
+        + health.advice()
+        + health.history();
   }
 
   private String summary() {
@@ -121,16 +125,8 @@ record InspectionText(
             .formatted(coverage, Shell.quoted(inspection.table()), arguments);
   }
 
-  private static String printable(String value) {
+  static String printable(String value) {
     return value.replaceAll("\\p{Cc}", "?");
-  }
-
-  private String compaction() {
-    if (inspection.dataFiles().small() < 2 && inspection.deleteFiles() == 0) {
-      return "";
-    }
-    return "\nTo see which files could be packed, or cleared of deletes:\n  lakeplan compact %s --dry-run%s\n"
-        .formatted(Shell.quoted(inspection.table()), arguments);
   }
 
   private String advice() {

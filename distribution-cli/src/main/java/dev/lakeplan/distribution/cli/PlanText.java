@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.format.TaskPlan;
 import dev.lakeplan.planner.PruningReport;
 import java.io.BufferedWriter;

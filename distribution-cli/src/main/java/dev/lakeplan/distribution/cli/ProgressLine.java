@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.Progress;
+import dev.lakeplan.batch.internal.Words;
 import java.io.PrintStream;
 import java.util.concurrent.TimeUnit;
 import java.util.function.LongSupplier;

@@ -2,7 +2,9 @@ package dev.lakeplan.distribution.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.inject.util.Modules;
 import dev.lakeplan.distribution.assembly.Assembly;
+import dev.lakeplan.distribution.assembly.internal.TableFinder;
 import dev.lakeplan.distribution.assembly.internal.TableReference;
 import dev.lakeplan.distribution.assembly.internal.TableResolver;
 import dev.lakeplan.distribution.config.Secrets;
@@ -15,8 +17,10 @@ import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Function;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.jspecify.annotations.Nullable;
 
@@ -64,11 +68,41 @@ final class Session {
     if (table.location().isPresent()) {
       settings = settings.outsideWarehouse(environment);
     } else if (isMissing(settings.warehouse())) {
-      throw new NotFoundException(
-          "%s is not a Lakeplan warehouse. Name one with --warehouse, or make one with 'lakeplan serve --demo'",
-          settings.warehouse().location().path());
+      throw noWarehouse(settings);
     }
     return run(settings, new TableModule(table, commits), parts, work);
+  }
+
+  /**
+   * Works on the tables of some patterns. A warehouse without a catalog is taken for a folder of
+   * tables, as Paimon's is.
+   *
+   * @param work gets the patterns that are to be searched
+   */
+  <P, R> R onTables(List<String> patterns, Class<P> parts, Function<List<String>, Work<P, R>> work)
+      throws IOException, InterruptedException {
+    Settings settings = loadSettings();
+    String root = settings.warehouse().location().path();
+    List<String> wanted =
+        isMissing(settings.warehouse())
+                && patterns.equals(List.of("*"))
+                && Files.isDirectory(Path.of(root))
+            ? List.of(root)
+            : patterns;
+    if (wanted.stream().allMatch(pattern -> TableFinder.folderOf(pattern).isPresent())) {
+      settings = settings.outsideWarehouse(environment);
+    } else if (isMissing(settings.warehouse())) {
+      throw noWarehouse(settings);
+    }
+    try (Assembly assembly = new Assembly(settings, plugins(), Modules.EMPTY_MODULE)) {
+      return work.apply(wanted).with(assembly.get(parts));
+    }
+  }
+
+  private static NotFoundException noWarehouse(Settings settings) {
+    return new NotFoundException(
+        "%s is not a Lakeplan warehouse. Name one with --warehouse, or make one with 'lakeplan serve --demo'",
+        settings.warehouse().location().path());
   }
 
   /**

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.distribution.rest.TailJson;
 import dev.lakeplan.lookahead.StreamEvent;

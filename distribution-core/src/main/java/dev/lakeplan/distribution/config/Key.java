@@ -108,6 +108,43 @@ public enum Key {
       "Tables to [index after each commit](monitoring.md#keeping-tables-indexed), where `db.*` means all tables in `db`. Separate them by commas."),
   KEEP_INDEXED_INTERVAL(
       SERVER, TIMEOUT, "1s", "The pause between two checks of those tables for new commits."),
+  UPKEEP(
+      SERVER,
+      Parsers.UPKEEP_PATTERNS,
+      null,
+      "Tables to [keep tidy](upkeep.md) as commits arrive, where `*` stands for any characters. Separate them by commas."),
+  UPKEEP_INTERVAL(
+      SERVER, TIMEOUT, "5s", "The pause between two checks of those tables for new commits."),
+  UPKEEP_THREADS(
+      SERVER,
+      Parsers.number(1, 64),
+      "1",
+      "How many quick jobs of upkeep run at once, from 1 to 64. As many slow ones may run beside them, and each keeps at most one core busy."),
+  UPKEEP_MEMORY(
+      SERVER,
+      Parsers.MEMORY,
+      null,
+      "The heap that the buffers of all those jobs may fill, by default a quarter of it."),
+  UPKEEP_POLICY(
+      Setting.Scope.UPKEEP,
+      Parsers.UPKEEP_OPTIONS,
+      null,
+      "Changes [an option of upkeep](upkeep.md#the-policy) for all tables, as in `expire=true`. Separate them by commas. A table's own property wins."),
+  UPKEEP_FLINK_ADDRESS(
+      Setting.Scope.UPKEEP,
+      TEXT.labelled("HOST:PORT"),
+      null,
+      "The REST port of a [Flink cluster](runners.md) that runs upkeep's large compactions and index builds."),
+  UPKEEP_FLINK_FROM(
+      Setting.Scope.UPKEEP,
+      Parsers.SIZE,
+      "10GiB",
+      "The size of input from which a job goes to that cluster."),
+  UPKEEP_FLINK_PARALLELISM(
+      Setting.Scope.UPKEEP,
+      Parsers.number(1, 1_024),
+      "2",
+      "The number of sub-tasks of such a job, which must not exceed the cluster's slots."),
   ALLOW_UNAUTHENTICATED(
       SERVER,
       SWITCH,

@@ -1,22 +1,22 @@
 package dev.lakeplan.distribution.config;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Durations;
 import dev.lakeplan.distribution.config.internal.Setting.Arity;
 import dev.lakeplan.distribution.config.internal.Setting.ValueType;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.planner.core.PlannerConfig;
+import dev.lakeplan.upkeep.UpkeepPolicy;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Locale;
 import java.util.function.Function;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.iceberg.rest.RESTCatalogProperties.ScanPlanningMode;
 
 /** The types of settings. Each parser says what it expected when it refuses one. */
 final class Parsers {
-
-  private static final Pattern DURATION = Pattern.compile("(\\d{1,6}) ?(ms|s|m)");
 
   static final ValueType TEXT = one("TEXT", Parsers::text);
   static final ValueType PASSWORD = one("TEXT", text -> text);
@@ -27,8 +27,14 @@ final class Parsers {
   static final ValueType LOCATIONS = new ValueType("LOCATION", Arity.REPEATED, Parsers::location);
   static final ValueType TABLE_PATTERNS =
       new ValueType("TABLE", Arity.COMMA_SEPARATED, Parsers::tablePattern);
+  static final ValueType UPKEEP_PATTERNS =
+      new ValueType("PATTERN", Arity.COMMA_SEPARATED, Parsers::upkeepPattern);
+  static final ValueType UPKEEP_OPTIONS =
+      new ValueType("OPTION=VALUE", Arity.COMMA_SEPARATED, Parsers::upkeepOption);
+  static final ValueType SIZE = one("SIZE", ByteSizes::parse);
+  static final ValueType MEMORY = one("SIZE", Parsers::memory);
   static final ValueType PORT = one("N", text -> between("port", 0, 65_535, text));
-  static final ValueType DELAY = one("TIME", Parsers::duration);
+  static final ValueType DELAY = one("TIME", Durations::parse);
   static final ValueType TIMEOUT = one("TIME", Parsers::positiveDuration);
   static final ValueType PLANNING_MODE = one("server|client", Parsers::planningMode);
   static final ValueType IS_JSON = one("text|json", Parsers::isJson);
@@ -108,21 +114,8 @@ final class Parsers {
     };
   }
 
-  private static Duration duration(String text) {
-    Matcher parts = DURATION.matcher(text);
-    if (!parts.matches()) {
-      throw expected("a time such as 500ms, 30s or 5m", text);
-    }
-    long number = Long.parseLong(parts.group(1));
-    return switch (parts.group(2)) {
-      case "ms" -> Duration.ofMillis(number);
-      case "s" -> Duration.ofSeconds(number);
-      default -> Duration.ofMinutes(number);
-    };
-  }
-
   private static Duration positiveDuration(String text) {
-    Duration duration = duration(text);
+    Duration duration = Durations.parse(text);
     if (duration.isZero()) {
       throw expected("a time above zero", text);
     }
@@ -134,6 +127,31 @@ final class Parsers {
       throw expected("a table such as db.orders, or db.* for all in a namespace", text);
     }
     return text;
+  }
+
+  private static String upkeepPattern(String text) {
+    if (!text.matches(".*[.*/].*")) {
+      throw expected("tables such as db.orders or db.*, or a folder such as ./paimon", text);
+    }
+    return text;
+  }
+
+  /** Returns the option's name and its value. */
+  private static String[] upkeepOption(String text) {
+    String[] option = text.strip().split(" *= *", 2);
+    if (option.length < 2) {
+      throw expected("an option with its value, such as expire=true", text);
+    }
+    requireNonNull(UpkeepPolicy.defaults().with(option[0], option[1]));
+    return option;
+  }
+
+  private static long memory(String text) {
+    long bytes = ByteSizes.parse(text);
+    if (bytes < 16 << 20 || bytes > Runtime.getRuntime().maxMemory()) {
+      throw expected("a size from 16MiB to that of the heap", text);
+    }
+    return bytes;
   }
 
   private static IllegalArgumentException expected(String what, String found) {

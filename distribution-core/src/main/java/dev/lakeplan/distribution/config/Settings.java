@@ -23,7 +23,28 @@ public record Settings(
     AccessConfig access,
     Operations operations,
     Workspace workspace,
-    boolean singleWriter) {
+    boolean singleWriter,
+    UpkeepConfig upkeep) {
+  /** Settings with the defaults for upkeep. */
+  public Settings(
+      WarehouseConfig warehouse,
+      PlannerConfig planner,
+      ServerConfig server,
+      AccessConfig access,
+      Operations operations,
+      Workspace workspace,
+      boolean singleWriter) {
+    this(
+        warehouse,
+        planner,
+        server,
+        access,
+        operations,
+        workspace,
+        singleWriter,
+        UpkeepConfig.defaults());
+  }
+
   /**
    * Reads the settings. Flags win over {@code LAKEPLAN_*} variables, and those over the file.
    *
@@ -112,7 +133,8 @@ public record Settings(
             AccessConfig.parse(raw, isRest(warehouse)),
             Operations.parse(raw),
             workspace(raw),
-            raw.value(Key.SINGLE_WRITER, Boolean.class));
+            raw.value(Key.SINGLE_WRITER, Boolean.class),
+            UpkeepConfig.parse(raw));
     raw.reportMistakes(StorageMistakes.in(warehouse, storage));
     return settings;
   }
@@ -150,7 +172,8 @@ public record Settings(
             access,
             operations,
             workspace,
-            singleWriter)
+            singleWriter,
+            upkeep)
         : this;
   }
 
@@ -165,7 +188,8 @@ public record Settings(
         access,
         operations,
         workspace,
-        singleWriter);
+        singleWriter,
+        upkeep);
   }
 
   private static Path defaultIndex(WarehouseConfig warehouse, Map<String, String> environment) {

@@ -14,6 +14,7 @@ final class PluginClassLoader extends URLClassLoader {
   private static final Set<String> SHARED_PACKAGES =
       Set.of(
           "dev.lakeplan.fileio",
+          "dev.lakeplan.fileio.internal",
           "dev.lakeplan.planner",
           "dev.lakeplan.planner.internal",
           "dev.lakeplan.batch",
@@ -21,6 +22,7 @@ final class PluginClassLoader extends URLClassLoader {
           "dev.lakeplan.shards.spi",
           "dev.lakeplan.lookahead.spi",
           "dev.lakeplan.compaction.spi",
+          "dev.lakeplan.cleanup",
           "dev.lakeplan.format",
           "com.fasterxml.jackson.annotation");
 

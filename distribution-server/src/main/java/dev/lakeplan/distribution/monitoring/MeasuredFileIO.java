@@ -13,6 +13,7 @@ import java.io.InputStream;
 import java.util.Collection;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Forwards every method, those with a default too, since a backend may do them better. */
@@ -80,6 +81,22 @@ final class MeasuredFileIO implements FileIO {
   @Override
   public ListPage listAll(Location directory) throws IOException {
     return inOneStep(directory, Operation.LIST, () -> storage.listAll(directory));
+  }
+
+  @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    StorageRequest request = new StorageRequest(meter, directory, Operation.LIST);
+    request.run(() -> storage.listRecursively(directory, visitor));
+    request.end(Outcome.OK);
+  }
+
+  @Override
+  public void deleteBatch(Collection<Location> files) throws IOException {
+    if (!files.isEmpty()) {
+      StorageRequest request = new StorageRequest(meter, files.iterator().next(), Operation.DELETE);
+      request.run(() -> storage.deleteBatch(files));
+      request.end(Outcome.OK);
+    }
   }
 
   @Override

@@ -6,8 +6,10 @@ import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Reply;
 import dev.lakeplan.distribution.server.RequestListener;
 import dev.lakeplan.distribution.server.Route;
+import dev.lakeplan.distribution.upkeep.internal.JobTotals;
 import dev.lakeplan.distribution.warm.IndexKeeper;
 import dev.lakeplan.planner.ScanPlanner;
+import dev.lakeplan.upkeep.internal.UpkeepService;
 import io.micrometer.core.instrument.FunctionCounter;
 import io.micrometer.core.instrument.Gauge;
 import io.micrometer.core.instrument.Tags;
@@ -40,12 +42,18 @@ final class Metrics implements AutoCloseable {
   private final Set<StorageMeter.Series> knownSeries = new HashSet<>();
 
   @Inject
-  Metrics(ScanPlanner planner, StorageMeter storage, IndexKeeper keeper) {
+  Metrics(
+      ScanPlanner planner,
+      StorageMeter storage,
+      IndexKeeper keeper,
+      UpkeepService upkeep,
+      JobTotals jobs) {
     this.planner = new PlannerMetrics(planner, registry);
     this.storage = storage;
     new JvmMemoryMetrics().bindTo(registry);
     collections.bindTo(registry);
     register(keeper);
+    new UpkeepMetrics(upkeep, jobs).bindTo(registry);
   }
 
   Route route() {

@@ -15,6 +15,8 @@ public final class RestModule extends AbstractModule {
     Multibinder<RouteGroup> routes = Multibinder.newSetBinder(binder(), RouteGroup.class);
     routes.addBinding().to(PlanningRoutes.class);
     routes.addBinding().to(MaintenanceRoutes.class);
+    routes.addBinding().to(CleanupRoutes.class);
+    routes.addBinding().to(UpkeepRoutes.class);
     routes.addBinding().to(TailRoutes.class);
   }
 

@@ -2,6 +2,7 @@ package dev.lakeplan.distribution.rest;
 
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
+import dev.lakeplan.fileio.FileIO;
 import java.util.function.Function;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.rest.Endpoint;
@@ -22,6 +23,15 @@ public interface TableSource {
    */
   default Reply plan(Call call, Endpoint route, Function<Table, Reply> planning) {
     return planning.apply(current(call));
+  }
+
+  /**
+   * The storage that reaches the folder of a table from this source, with its caller's access.
+   *
+   * @param own the server's own storage, which is the default
+   */
+  default FileIO storageOf(Table table, FileIO own) {
+    return own;
   }
 
   /** The dotted name of the table in a call's path, for messages. */

@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.server;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.CaseFormat;
+import dev.lakeplan.cleanup.UnsafeDeletionException;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.lookahead.spi.FollowException;
@@ -58,6 +59,7 @@ record ErrorModel(int code, String type, String message) {
           Map.entry(AlreadyExistsException.class, 409),
           Map.entry(CommitFailedException.class, 409),
           Map.entry(RewriteConflictException.class, 409),
+          Map.entry(UnsafeDeletionException.class, 409),
           Map.entry(NamespaceNotEmptyException.class, 409),
           Map.entry(UnprocessableEntityException.class, 422),
           Map.entry(ServiceUnavailableException.class, 503));

@@ -1,6 +1,8 @@
 package dev.lakeplan.distribution.upstream;
 
+import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.iceberg.IcebergFileIO;
 import dev.lakeplan.iceberg.internal.DerivedFiles;
 import java.util.Map;
 import java.util.Optional;
@@ -9,7 +11,6 @@ import java.util.function.Supplier;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.ForbiddenException;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
@@ -58,7 +59,12 @@ final class TableFiles implements SupportsPrefixOperations {
 
   @Override
   public void deleteFile(String location) {
-    vendedFor(location).orElse(storage.own()).deleteFile(location);
+    new IcebergFileIO(storageAt(location)).deleteFile(location);
+  }
+
+  /** The storage for a folder or a file. */
+  FileIO storageAt(String location) {
+    return vendedFor(location).orElse(storage.own());
   }
 
   @Override
@@ -76,13 +82,13 @@ final class TableFiles implements SupportsPrefixOperations {
     return Map.of();
   }
 
-  private <T> T at(String location, Function<FileIO, T> action) {
+  private <T> T at(String location, Function<IcebergFileIO, T> action) {
     Optional<FileIO> vended = vendedFor(location);
     if (vended.isPresent()) {
-      return action.apply(vended.get());
+      return action.apply(new IcebergFileIO(vended.get()));
     }
     try {
-      return action.apply(storage.own());
+      return action.apply(new IcebergFileIO(storage.own()));
     } catch (ForbiddenException e) {
       throw new ForbiddenException(
           e,

@@ -12,8 +12,8 @@ import dev.lakeplan.distribution.rest.CatalogProbe;
 import dev.lakeplan.distribution.rest.TableSource;
 import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.fileio.FileIO;
-import dev.lakeplan.iceberg.IcebergFileIO;
 import dev.lakeplan.iceberg.WarehouseConfig;
+import dev.lakeplan.iceberg.internal.io.ConfinedStorage;
 import org.apache.iceberg.CatalogProperties;
 
 /** Serves the catalog's routes, and finds its tables, through another REST catalog. */
@@ -40,8 +40,7 @@ public final class UpstreamModule extends AbstractModule {
   TableFiles.Storage storage(
       FileIO own, WarehouseConfig config, VendedClients clients, StorageMeter meter) {
     return new TableFiles.Storage(
-        IcebergFileIO.confined(own, config),
-        vended -> new IcebergFileIO(meter.measured(clients.storage(vended))));
+        new ConfinedStorage(own, config), vended -> meter.measured(clients.storage(vended)));
   }
 
   @Provides

@@ -8,6 +8,7 @@ import dev.lakeplan.distribution.rest.TableSource;
 import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
+import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.iceberg.internal.catalog.ReadRules;
 import dev.lakeplan.planner.InvalidScanException;
 import jakarta.inject.Inject;
@@ -24,7 +25,6 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.exceptions.NoSuchPlanIdException;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
-import org.apache.iceberg.io.FileIO;
 import org.apache.iceberg.rest.Endpoint;
 
 /**
@@ -56,7 +56,7 @@ final class UpstreamTables implements TableSource {
 
   private record Parsed(TableMetadata metadata, int heapBytes) {}
 
-  private record Loaded(TableMetadata metadata, FileIO files) {
+  private record Loaded(TableMetadata metadata, TableFiles files) {
     Table table(Call call) {
       return new BaseTable(new StaticTableOperations(metadata, files), TableSource.nameIn(call));
     }
@@ -188,6 +188,11 @@ final class UpstreamTables implements TableSource {
       operations.checkMayCommit();
     }
     return new BaseTable(operations, TableSource.nameIn(call), report -> {});
+  }
+
+  @Override
+  public FileIO storageOf(Table table, FileIO own) {
+    return ((TableFiles) table.io()).storageAt(table.location());
   }
 
   private UpstreamRequest loading(Call call) {

@@ -132,6 +132,11 @@ public final class IndexKeeper implements AutoCloseable {
         + (state == State.FAILING ? unlisted : 0);
   }
 
+  /** The tables whose property asked for upkeep when the catalog was last searched. */
+  public Set<TableIdentifier> markedForUpkeep() {
+    return marked.forUpkeep();
+  }
+
   /** How often a table was found changed, and indexed. */
   public long updates() {
     return updates.get();

@@ -3,11 +3,13 @@ package dev.lakeplan.distribution.warm;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.upkeep.UpkeepPolicy;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
@@ -20,7 +22,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The tables that ask, by a property, to be kept indexed. A slow sweep of the catalog finds them.
+ * The tables that ask, by a property, to be kept indexed or for upkeep. One slow sweep of the
+ * catalog finds both kinds.
  */
 final class MarkedTables {
   private static final Logger LOG = LoggerFactory.getLogger(MarkedTables.class);
@@ -33,6 +36,8 @@ final class MarkedTables {
   private final Secrets secrets;
   private final BooleanSupplier stopped;
   private final Set<TableIdentifier> found = ConcurrentHashMap.newKeySet();
+
+  private final Set<TableIdentifier> forUpkeep = ConcurrentHashMap.newKeySet();
 
   MarkedTables(Supplier<Warehouse> warehouse, Secrets secrets, BooleanSupplier stopped) {
     this.stopped = stopped;
@@ -48,6 +53,10 @@ final class MarkedTables {
     return Set.copyOf(found);
   }
 
+  Set<TableIdentifier> forUpkeep() {
+    return Set.copyOf(forUpkeep);
+  }
+
   void forget(TableIdentifier table) {
     found.remove(table);
   }
@@ -57,21 +66,30 @@ final class MarkedTables {
       Deque<Namespace> waiting = new ArrayDeque<>(children(Namespace.empty()));
       // A catalog without nested namespaces may answer with its top level, whatever the parent.
       Set<Namespace> seen = new HashSet<>(waiting);
+      Set<TableIdentifier> wantUpkeep = new HashSet<>();
       while (!waiting.isEmpty()) {
         Namespace namespace = waiting.remove();
-        sweep(namespace);
+        sweep(namespace, wantUpkeep);
         children(namespace).stream().filter(seen::add).forEach(waiting::add);
       }
+      forUpkeep.retainAll(wantUpkeep);
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }
   }
 
-  private void sweep(Namespace namespace) throws InterruptedException {
+  private void sweep(Namespace namespace, Set<TableIdentifier> wantUpkeep)
+      throws InterruptedException {
     for (TableIdentifier table :
         ask(catalog -> catalog.tables().listTables(namespace), List.<TableIdentifier>of())) {
-      if (ask(catalog -> isMarked(catalog.current(table)), false)) {
+      Map<String, String> properties =
+          ask(catalog -> catalog.current(table).properties(), Map.of());
+      if (Boolean.parseBoolean(properties.get(PROPERTY))) {
         found.add(table);
+      }
+      if (Boolean.parseBoolean(properties.get(UpkeepPolicy.PROPERTY))) {
+        forUpkeep.add(table);
+        wantUpkeep.add(table);
       }
     }
   }

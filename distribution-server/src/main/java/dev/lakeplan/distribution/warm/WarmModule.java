@@ -10,6 +10,7 @@ import dev.lakeplan.distribution.config.Operations;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.planner.ScanPlanner;
+import java.util.stream.Stream;
 
 /** Provides the {@link IndexKeeper}. */
 public final class WarmModule extends AbstractModule {
@@ -32,7 +33,7 @@ public final class WarmModule extends AbstractModule {
     return new IndexKeeper(
         operations.keepIndexed(),
         operations.keepIndexedInterval(),
-        !settings.frontsUpstream() || !operations.keepIndexed().isEmpty(),
+        maySearchCatalog(settings),
         () -> open(warehouse),
         planner,
         settings.secrets());
@@ -43,6 +44,15 @@ public final class WarmModule extends AbstractModule {
   @SuppressWarnings("CloseableProvides") // The assembly closes it.
   WarehouseInUse warehouse(Warehouse warehouse, IndexKeeper keeper) {
     return new WarehouseInUse(warehouse, keeper);
+  }
+
+  /** An upstream is searched only if the server is meant to call it in its own name. */
+  private static boolean maySearchCatalog(Settings settings) {
+    return !settings.frontsUpstream()
+        || !settings.operations().keepIndexed().isEmpty()
+        || !settings.upkeep().tables().isEmpty()
+        || Stream.of("credential", "token")
+            .anyMatch(settings.warehouse().catalogProperties()::containsKey);
   }
 
   private static Warehouse open(Provider<WarehouseInUse> warehouse) {

@@ -24,6 +24,7 @@ import dev.lakeplan.distribution.server.RequestListener;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.distribution.server.RouteTable;
+import dev.lakeplan.distribution.upkeep.internal.UpkeepModule;
 import dev.lakeplan.distribution.upstream.UpstreamModule;
 import java.util.ArrayList;
 import java.util.List;
@@ -39,6 +40,7 @@ public final class ServerModule extends AbstractModule implements AssemblyExtens
         new RestModule(),
         settings.frontsUpstream() ? new UpstreamModule() : new CatalogModule(),
         new MonitoringModule(),
+        new UpkeepModule(),
         new ConsoleModule());
   }
 

@@ -111,7 +111,9 @@ class EveryRouteTest {
         route.servedPath().replaceAll("\\{[^}]+}", "db"),
         route.method().equals("POST")
             ? HttpRequest.BodyPublishers.ofString(
-                route.path().matches(".*/(compact-manifests|index)") ? "{}" : BODY)
+                route.path().matches(".*/(compact-manifests|index|expire|clean|upkeep|jobs)")
+                    ? "{}"
+                    : BODY)
             : HttpRequest.BodyPublishers.noBody());
   }
 }

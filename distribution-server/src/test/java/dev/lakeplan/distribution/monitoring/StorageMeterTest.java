@@ -70,7 +70,9 @@ class StorageMeterTest {
     watched.list(folder, null, 1);
     watched.listAll(folder);
     watched.existsBatch(List.of(file));
+    watched.listRecursively(folder, found -> {});
     watched.delete(file);
+    watched.deleteBatch(List.of(file));
     watched.close();
 
     assertThat(mockingDetails(beneath).getInvocations())

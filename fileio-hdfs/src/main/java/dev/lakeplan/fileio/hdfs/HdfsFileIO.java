@@ -12,6 +12,7 @@ import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.PendingFile;
 import dev.lakeplan.fileio.TransientStorageException;
 import dev.lakeplan.fileio.WriteMode;
+import dev.lakeplan.fileio.internal.DirectoryWalk;
 import java.io.IOException;
 import java.io.InputStream;
 import java.time.Instant;
@@ -21,6 +22,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.hadoop.hdfs.protocol.DirectoryListing;
 import org.apache.hadoop.hdfs.protocol.HdfsFileStatus;
@@ -67,14 +69,27 @@ record HdfsFileIO(DfsClients clients) implements FileIO {
     if (limit < 1) {
       throw new IllegalArgumentException("A page needs a positive limit, not " + limit);
     }
+    return list(directory, pageToken, limit, false);
+  }
+
+  @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    DirectoryWalk.visit(
+        directory, (each, token) -> list(each, token, Integer.MAX_VALUE, true), visitor);
+  }
+
+  private ListPage list(
+      Location directory, @Nullable String pageToken, int limit, boolean withTemporary)
+      throws IOException {
     byte[] after = pageToken == null ? HdfsFileStatus.EMPTY_NAME : pageToken.getBytes(UTF_8);
     return clients
         .call(directory, path -> path.childrenAfter(after))
-        .map(listing -> page(directory, listing, limit))
+        .map(listing -> page(directory, listing, limit, withTemporary))
         .orElseGet(() -> new ListPage(List.of(), List.of(), null));
   }
 
-  private static ListPage page(Location directory, DirectoryListing listing, int limit) {
+  private static ListPage page(
+      Location directory, DirectoryListing listing, int limit, boolean withTemporary) {
     HdfsFileStatus[] children = listing.getPartialListing();
     List<FileStatus> files = new ArrayList<>();
     List<Location> directories = new ArrayList<>();
@@ -84,7 +99,7 @@ record HdfsFileIO(DfsClients clients) implements FileIO {
       Location location = directory.resolve(child.getLocalName());
       if (child.isDirectory()) {
         directories.add(location);
-      } else if (!HdfsPendingFile.isTemporary(location.name())) {
+      } else if (withTemporary || !HdfsPendingFile.isTemporary(location.name())) {
         files.add(status(location, child));
       }
     }

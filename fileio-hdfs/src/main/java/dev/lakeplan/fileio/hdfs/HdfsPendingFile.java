@@ -27,7 +27,6 @@ import org.apache.hadoop.security.AccessControlException;
  * target having our inode proves success. With neither proof, the outcome is unknown.
  */
 final class HdfsPendingFile extends PendingFile {
-  private static final String TEMPORARY_PREFIX = ".lakeplan-pending-";
   private static final int BUFFER_BYTES = 64 * 1024;
 
   private final HdfsPath target;

@@ -10,8 +10,10 @@ import dev.lakeplan.fileio.WriteMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.Collection;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.ListObjectsV2Request;
@@ -58,8 +60,7 @@ final class S3FileIO implements FileIO {
     if (limit < 1) {
       throw new IllegalArgumentException("A page needs a positive limit, not " + limit);
     }
-    String key = S3Requests.keyOf(directory);
-    String prefix = key.isEmpty() ? "" : key + "/";
+    String prefix = prefixOf(directory);
     ListObjectsV2Response page =
         s3.list(
             directory,
@@ -68,20 +69,50 @@ final class S3FileIO implements FileIO {
                 .maxKeys(Math.min(limit, S3ExistenceProbe.MAX_KEYS))
                 .continuationToken(pageToken));
     return new ListPage(
-        page.contents().stream()
-            .filter(object -> !object.key().endsWith("/"))
-            .map(
-                object ->
-                    new FileStatus(
-                        directory.resolve(object.key().substring(prefix.length())),
-                        object.size(),
-                        object.lastModified()))
-            .toList(),
+        filesIn(page, directory),
         page.commonPrefixes().stream()
             .map(common -> directory.resolve(common.prefix().substring(prefix.length())))
             .filter(child -> !child.equals(directory))
             .toList(),
         Boolean.TRUE.equals(page.isTruncated()) ? page.nextContinuationToken() : null);
+  }
+
+  @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    ListObjectsV2Request.Builder request =
+        ListObjectsV2Request.builder().prefix(prefixOf(directory));
+    ListObjectsV2Response page;
+    do {
+      page = s3.listDeep(directory, request);
+      filesIn(page, directory).forEach(visitor);
+      request.continuationToken(page.nextContinuationToken());
+    } while (Boolean.TRUE.equals(page.isTruncated()));
+  }
+
+  /** Without the slash, a listing of {@code t} would also hold {@code t2}. */
+  private static String prefixOf(Location directory) {
+    String key = S3Requests.keyOf(directory);
+    return key.isEmpty() ? "" : key + "/";
+  }
+
+  private static List<FileStatus> filesIn(ListObjectsV2Response page, Location directory) {
+    int start = prefixOf(directory).length();
+    return page.contents().stream()
+        .filter(object -> !object.key().endsWith("/"))
+        .map(
+            object ->
+                new FileStatus(
+                    directory.resolve(object.key().substring(start)),
+                    object.size(),
+                    object.lastModified()))
+        .toList();
+  }
+
+  @Override
+  public void deleteBatch(Collection<Location> files) throws IOException {
+    for (Location left : new S3BulkDelete(s3).delete(files)) {
+      delete(left);
+    }
   }
 
   @Override

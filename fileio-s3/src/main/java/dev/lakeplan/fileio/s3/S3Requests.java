@@ -28,7 +28,13 @@ record S3Requests(S3Client client, S3Settings settings) {
   /** One page of a listing of the directory's bucket, which does not descend below a slash. */
   ListObjectsV2Response list(Location directory, ListObjectsV2Request.Builder page)
       throws IOException {
-    page.bucket(directory.authority()).delimiter("/").encodingType(EncodingType.URL);
+    return listDeep(directory, page.delimiter("/"));
+  }
+
+  /** One page of a listing of the directory's bucket. */
+  ListObjectsV2Response listDeep(Location directory, ListObjectsV2Request.Builder page)
+      throws IOException {
+    page.bucket(directory.authority()).encodingType(EncodingType.URL);
     return send(directory, () -> client.listObjectsV2(page.build()));
   }
 

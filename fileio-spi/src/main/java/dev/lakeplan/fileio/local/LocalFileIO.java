@@ -6,18 +6,25 @@ import dev.lakeplan.fileio.ListPage;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.fileio.PendingFile;
+import dev.lakeplan.fileio.StorageException;
 import dev.lakeplan.fileio.WriteMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
+import java.nio.file.DirectoryIteratorException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
+import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.NotDirectoryException;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -87,6 +94,33 @@ final class LocalFileIO implements FileIO {
   }
 
   @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    Deque<Location> waiting = new ArrayDeque<>(List.of(directory));
+    while (!waiting.isEmpty()) {
+      Location next = waiting.pop();
+      try (DirectoryStream<Path> children = Files.newDirectoryStream(path(next))) {
+        for (Path child : children) {
+          Location location = next.resolve(child.getFileName().toString());
+          Optional<BasicFileAttributes> found = attributes(location, LinkOption.NOFOLLOW_LINKS);
+          if (found.isPresent() && found.get().isDirectory()) {
+            waiting.push(location);
+          } else if (found.isPresent() && found.get().isRegularFile()) {
+            visitor.accept(status(location, found.get()));
+          }
+        }
+      } catch (NoSuchFileException | NotDirectoryException e) {
+        continue;
+      } catch (DirectoryIteratorException e) {
+        throw LocalFailures.translate(next, e.getCause());
+      } catch (StorageException e) {
+        throw e;
+      } catch (IOException e) {
+        throw LocalFailures.translate(next, e);
+      }
+    }
+  }
+
+  @Override
   public void delete(Location file) throws IOException {
     if (stat(file).isEmpty()) {
       return;
@@ -98,9 +132,10 @@ final class LocalFileIO implements FileIO {
     }
   }
 
-  private static Optional<BasicFileAttributes> attributes(Location location) throws IOException {
+  private static Optional<BasicFileAttributes> attributes(Location location, LinkOption... links)
+      throws IOException {
     try {
-      return Optional.of(Files.readAttributes(path(location), BasicFileAttributes.class));
+      return Optional.of(Files.readAttributes(path(location), BasicFileAttributes.class, links));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {

@@ -22,7 +22,6 @@ import java.util.UUID;
  * a hard link: a rename would overwrite what another process created after our check.
  */
 final class LocalPendingFile extends PendingFile {
-  private static final String TEMPORARY_PREFIX = ".lakeplan-pending-";
 
   private final Location file;
   private final WriteMode mode;

@@ -268,6 +268,46 @@ public abstract class FileIOConformance {
   }
 
   @Test
+  final void aRecursiveListingHasEveryFileBelowAndNoneOfASibling() throws IOException {
+    List<String> below = List.of("t/a", "t/b/x", "t/b/y/z z", "t/.c/_d", "t/e=%2F+/f");
+    for (String name : below) {
+      io().replace(file(name), content(name.length()));
+    }
+    io().replace(file("t2/a"), content(1));
+    io().replace(file("t.txt"), content(1));
+
+    List<FileStatus> found = new ArrayList<>();
+    for (String directory : List.of("t", "missing", "t.txt")) {
+      io().listRecursively(file(directory), found::add);
+    }
+
+    assertThat(found).hasSameSizeAs(below);
+    for (String name : below) {
+      assertThat(found)
+          .filteredOn(status -> status.location().equals(file(name)))
+          .singleElement()
+          .matches(
+              status -> status.size() == name.length() && status.modified().toEpochMilli() > 0);
+    }
+  }
+
+  @Test
+  final void deletingABatchRemovesOnlyItsFilesAndToleratesMissingOnes() throws IOException {
+    List<Location> doomed = List.of(file("d/a"), file("d/b & <c>"), file("e/f/g%20"));
+    for (Location file : doomed) {
+      io().replace(file, content(1));
+    }
+    io().replace(file("d/a2"), content(1));
+
+    io().deleteBatch(doomed);
+    io().deleteBatch(List.of(file("d/a"), file("none/x"), file("d")));
+    io().deleteBatch(List.of());
+
+    assertThat(io().existsBatch(doomed)).isEmpty();
+    assertThat(io().stat(file("d/a2"))).isPresent();
+  }
+
+  @Test
   final void aMissingDirectoryOrAFileListsAsEmpty() throws IOException {
     io().replace(file("f"), content(1));
     ListPage empty = new ListPage(List.of(), List.of(), null);

@@ -8,8 +8,14 @@ import dev.lakeplan.format.TableAddress;
 import dev.lakeplan.format.TableFormat;
 import dev.lakeplan.iceberg.HadoopLayout;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.iceberg.internal.io.ConfinedStorage;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.shards.iceberg.ShardedFiles;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.WeakHashMap;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -25,6 +31,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 public final class IcebergFormat implements TableFormat {
   private final ScanPlanner planner;
   private final ShardedFiles shards;
+  private final Map<Warehouse, CatalogNeighbours> neighbours =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   /**
    * Makes the format.
@@ -55,7 +63,12 @@ public final class IcebergFormat implements TableFormat {
   public FormatTable open(TableAddress address) {
     HadoopLayout layout = new HadoopLayout(address.location(), address.storage());
     return new IcebergFormatTable(
-        layout::current, () -> loadToCommit(layout, address), planner, shards);
+        layout::current,
+        () -> loadToCommit(layout, address),
+        address.storage(),
+        TableSurroundings.withoutCatalog(address.storage()),
+        planner,
+        shards);
   }
 
   /**
@@ -67,9 +80,58 @@ public final class IcebergFormat implements TableFormat {
    * @throws NoSuchTableException if there is no such table. The message suggests a similar name.
    */
   public FormatTable open(Warehouse warehouse, String name) {
-    TableIdentifier table = TableNames.identify(warehouse, name);
+    return open(warehouse, TableNames.identify(warehouse, name));
+  }
+
+  /**
+   * Opens a table of a catalog, and asks the catalog nothing yet.
+   *
+   * @param warehouse the catalog, which the caller closes after the table
+   * @param table the table's identifier
+   * @return the table, which the caller closes
+   */
+  public FormatTable open(Warehouse warehouse, TableIdentifier table) {
+    FileIO storage = new ConfinedStorage(warehouse.storage(), warehouse.config());
+    CatalogNeighbours catalog =
+        neighbours.computeIfAbsent(warehouse, unused -> new CatalogNeighbours());
     return new IcebergFormatTable(
-        () -> warehouse.current(table), () -> warehouse.tables().loadTable(table), planner, shards);
+        () -> warehouse.current(table),
+        () -> warehouse.tables().loadTable(table),
+        storage,
+        new TableSurroundings(storage, Optional.of(warehouse), () -> catalog.of(warehouse, table)),
+        planner,
+        shards);
+  }
+
+  /**
+   * Opens a table that the caller has loaded, to inspect it. Nothing is known of its catalog, so do
+   * not use the result to delete files.
+   *
+   * @param table any handle
+   * @param storage reaches the table's folder. The caller closes it.
+   * @return the table, as of the handle's version
+   */
+  public FormatTable inspect(Table table, FileIO storage) {
+    return new IcebergFormatTable(
+        () -> table,
+        () -> table,
+        storage,
+        TableSurroundings.withoutCatalog(storage),
+        planner,
+        shards);
+  }
+
+  /**
+   * Lists the tables of a catalog whose dotted names match a pattern.
+   *
+   * @param warehouse the catalog
+   * @param pattern a name in which {@code *} stands for any characters, dots included
+   * @return the tables, without those of the namespaces that the catalog hides
+   */
+  public List<TableIdentifier> list(Warehouse warehouse, String pattern) {
+    return pattern.contains("*")
+        ? TableNames.matching(warehouse, pattern)
+        : List.of(TableNames.identify(warehouse, pattern));
   }
 
   private static Table loadToCommit(HadoopLayout layout, TableAddress address) {

@@ -2,16 +2,22 @@ package dev.lakeplan.format.iceberg;
 
 import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.Progress;
+import dev.lakeplan.cleanup.CleanableTable;
+import dev.lakeplan.cleanup.iceberg.IcebergCleanup;
+import dev.lakeplan.cleanup.iceberg.Surroundings;
 import dev.lakeplan.compaction.iceberg.IcebergCompaction;
 import dev.lakeplan.compaction.spi.CompactableTable;
+import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
+import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.TaskPlan;
 import dev.lakeplan.format.iceberg.internal.IndexedTable;
 import dev.lakeplan.format.iceberg.internal.ShardedTable;
 import dev.lakeplan.format.iceberg.internal.SnapshotNames;
+import dev.lakeplan.iceberg.internal.DerivedFiles;
 import dev.lakeplan.ingest.IngestRequest;
 import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.lookahead.spi.FollowedTable;
@@ -34,7 +40,9 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /**
@@ -42,9 +50,15 @@ import org.apache.iceberg.util.ContentFileUtil;
  *
  * @param latest gives the table as of its last commit, read-only and cheaply
  * @param writable gives a handle that can commit
+ * @param storage lists and deletes the table's files
  */
 record IcebergFormatTable(
-    Supplier<Table> latest, Supplier<Table> writable, ScanPlanner planner, ShardedFiles shards)
+    Supplier<Table> latest,
+    Supplier<Table> writable,
+    FileIO storage,
+    Surroundings surroundings,
+    ScanPlanner planner,
+    ShardedFiles shards)
     implements FormatTable, ShardedTable, IndexedTable {
   @Override
   public String name() {
@@ -64,6 +78,27 @@ record IcebergFormatTable(
   @Override
   public ManifestTable manifests() {
     return IcebergManifests.of(writable.get());
+  }
+
+  @Override
+  public CleanableTable cleanup() {
+    return IcebergCleanup.of(writable, storage, surroundings);
+  }
+
+  @Override
+  public CleanableTable.Hold hold() {
+    return cleanup().hold();
+  }
+
+  @Override
+  public TableState state() {
+    TableMetadata table = ((HasTableOperations) latest.get()).operations().current();
+    Snapshot current = table.currentSnapshot();
+    return new TableState(
+        table.uuid() + " " + (current == null ? "empty" : current.snapshotId()),
+        table.properties(),
+        storage,
+        Location.of(DerivedFiles.folderOf(table)));
   }
 
   @Override

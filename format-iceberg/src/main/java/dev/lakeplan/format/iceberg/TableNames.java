@@ -9,6 +9,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -16,7 +18,7 @@ import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 
-/** Finds a table by its dotted name. */
+/** Finds tables by their dotted names. */
 final class TableNames {
   private TableNames() {}
 
@@ -40,7 +42,8 @@ final class TableNames {
       throw new NoSuchTableException("Table does not exist: %s", name);
     }
     Map<String, TableIdentifier> tables = new TreeMap<>();
-    tablesBelow(warehouse, Namespace.empty()).forEach(table -> tables.put(table.toString(), table));
+    tablesBelow(warehouse, Namespace.empty(), "")
+        .forEach(table -> tables.put(table.toString(), table));
     TableIdentifier exact = tables.get(name);
     if (exact != null) {
       return exact;
@@ -55,15 +58,36 @@ final class TableNames {
     throw new NoSuchTableException("Table does not exist: %s%s", name, hint);
   }
 
-  private static Stream<TableIdentifier> tablesBelow(Warehouse warehouse, Namespace parent) {
+  /** The tables whose names match a pattern that has a {@code *}. */
+  static List<TableIdentifier> matching(Warehouse warehouse, String pattern) {
+    String start = pattern.substring(0, pattern.indexOf('*'));
+    Pattern names =
+        Pattern.compile(
+            Stream.of(pattern.split("\\*+", -1))
+                .map(Pattern::quote)
+                .collect(Collectors.joining(".*")));
+    Stream<TableIdentifier> found =
+        warehouse.supports(CatalogFeature.NAMESPACES) || !start.contains(".")
+            ? tablesBelow(warehouse, Namespace.empty(), start)
+            : warehouse
+                .tables()
+                .listTables(TableIdentifier.parse(start + "*").namespace())
+                .stream();
+    return found.filter(table -> names.matcher(table.toString()).matches()).distinct().toList();
+  }
+
+  /** Lists only the namespaces that can hold a name with the given start. */
+  private static Stream<TableIdentifier> tablesBelow(
+      Warehouse warehouse, Namespace parent, String start) {
     return visible(() -> warehouse.namespaces().listNamespaces(parent))
         // A catalog without nested namespaces may ignore the parent.
         .filter(child -> child.length() > parent.length())
+        .filter(child -> (child + ".").startsWith(start) || start.startsWith(child + "."))
         .flatMap(
             child ->
                 Stream.concat(
                     visible(() -> warehouse.tables().listTables(child)),
-                    tablesBelow(warehouse, child)));
+                    tablesBelow(warehouse, child, start)));
   }
 
   private static <T> Stream<T> visible(Supplier<List<T>> listing) {

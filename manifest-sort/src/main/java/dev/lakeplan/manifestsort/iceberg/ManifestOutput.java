@@ -1,5 +1,6 @@
 package dev.lakeplan.manifestsort.iceberg;
 
+import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.iceberg.internal.avro.AvroBlocks;
 import dev.lakeplan.iceberg.internal.avro.AvroCursor;
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
@@ -38,8 +39,7 @@ final class ManifestOutput implements Closeable {
   private final Supplier<OutputFile> newFile;
   private final AvroBlocks avro;
   private final byte[] header;
-  private final ExecutorService compressors =
-      Executors.newFixedThreadPool(Runtime.getRuntime().availableProcessors());
+  private final ExecutorService compressors = Executors.newFixedThreadPool(Cores.available());
   private final Deque<Block> compressing = new ArrayDeque<>();
   private final List<ManifestFile> finished = new ArrayList<>();
   private @Nullable OpenFile file;

@@ -69,7 +69,7 @@ final class BranchHistory {
     return table().operations().current();
   }
 
-  private static String identityOf(TableMetadata metadata) {
+  static String identityOf(TableMetadata metadata) {
     return Objects.requireNonNullElse(metadata.uuid(), "no-uuid");
   }
 
@@ -178,11 +178,21 @@ final class BranchHistory {
     return identityOf(metadata()) + ":" + (id == end ? tip : parentOf(snapshot(id)));
   }
 
-  synchronized long idAfter(String cursor) {
+  private static Matcher partsOf(String cursor) {
     Matcher parts = CURSOR.matcher(cursor);
     if (!parts.matches() || new BigInteger(parts.group(2)).bitLength() >= Long.SIZE) {
       throw new InvalidScanException("This is no cursor of an Iceberg table: " + cursor);
     }
+    return parts;
+  }
+
+  /** The last snapshot that a cursor has passed. */
+  static long snapshotIn(String cursor) {
+    return Long.parseLong(partsOf(cursor).group(2));
+  }
+
+  synchronized long idAfter(String cursor) {
+    Matcher parts = partsOf(cursor);
     if (!parts.group(1).equals(identityOf(metadata())) && !parts.group(1).equals("no-uuid")) {
       throw recreated();
     }

@@ -85,6 +85,10 @@ public final class TableResolver {
         new TableAddress(storage, location, settings.singleWriter() || !checksWriters, Map.of()));
   }
 
+  boolean holdsTable(Location location) {
+    return plugins.formatAt(location).isPresent() || iceberg.holds(storage, location);
+  }
+
   /** A load of files into a table that exists. */
   public IngestRequest load(TableReference reference, List<Location> inputs, boolean dryRun) {
     if (open(reference, !dryRun) instanceof ShardedTable table) {

@@ -12,6 +12,8 @@ public record Setting(
     COMMAND,
     /** Only {@code serve} has the flag. */
     SERVER,
+    /** The commands that do upkeep, or tell what it would do, have the flag. */
+    UPKEEP,
     /** There is no flag, which keeps secrets out of the list of processes. */
     ACCESS
   }

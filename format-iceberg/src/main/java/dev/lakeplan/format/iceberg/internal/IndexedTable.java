@@ -2,6 +2,7 @@ package dev.lakeplan.format.iceberg.internal;
 
 import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.Progress;
+import dev.lakeplan.cleanup.CleanableTable.Hold;
 import dev.lakeplan.valueindex.IndexReport;
 import dev.lakeplan.valueindex.IndexRequest;
 import dev.lakeplan.valueindex.ValueIndexer;
@@ -22,6 +23,9 @@ public interface IndexedTable {
 
   /** See {@link ValueIndexer#inspect}. */
   List<IndexReport.Column> indexedColumns();
+
+  /** See {@code FormatTable.hold}. */
+  Hold hold();
 
   /** The table as the sub-tasks of an indexing job read it. */
   Table forIndexing();

@@ -1,5 +1,6 @@
 package dev.lakeplan.iceberg.internal.column;
 
+import dev.lakeplan.batch.internal.Cores;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -28,6 +29,8 @@ final class RowGroupEncoder {
           ForkJoinPool.defaultForkJoinWorkerThreadFactory,
           null,
           true);
+
+  private final Executor executor = Cores.available() > 1 ? CORES : Runnable::run;
 
   /** Some rows of a batch. */
   record Slice(Batch batch, int from, int to) {}
@@ -62,9 +65,9 @@ final class RowGroupEncoder {
     for (int i = 0; i < chunks.size(); i++) {
       int place = i;
       CompletableFuture<Supplier<Growth>> encoded =
-          turns.get(i).thenApplyAsync(unused -> encode(place, slices), CORES);
+          turns.get(i).thenApplyAsync(unused -> encode(place, slices), executor);
       turns.set(i, encoded);
-      columns.add(encoded.thenApplyAsync(Supplier::get, CORES));
+      columns.add(encoded.thenApplyAsync(Supplier::get, executor));
     }
     running.add(new Step(rawBytes, columns));
     runningBytes += rawBytes;
@@ -146,7 +149,7 @@ final class RowGroupEncoder {
   void writeTo(ParquetFileWriter file) throws IOException {
     await(0);
     chunks.stream()
-        .map(chunk -> CompletableFuture.runAsync(chunk::finish, CORES))
+        .map(chunk -> CompletableFuture.runAsync(chunk::finish, executor))
         .toList()
         .forEach(RowGroupEncoder::resultOf);
     file.startBlock(rows);

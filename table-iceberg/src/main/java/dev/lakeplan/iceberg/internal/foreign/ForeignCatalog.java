@@ -114,8 +114,10 @@ public final class ForeignCatalog implements WarehouseCatalog {
   }
 
   private TableOperations confined(TableIdentifier name, TableOperations operations) {
+    TableOperations guarded =
+        catalog instanceof RESTCatalog ? new RefAssertions(operations) : operations;
     return new CheckedOperations(
-        new ConfirmedOperations(operations), io, (base, next) -> checkCommit(name, base, next));
+        new ConfirmedOperations(guarded), io, (base, next) -> checkCommit(name, base, next));
   }
 
   /**

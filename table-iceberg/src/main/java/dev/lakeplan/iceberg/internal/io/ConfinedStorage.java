@@ -19,6 +19,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.jspecify.annotations.Nullable;
 
@@ -72,6 +73,18 @@ public final class ConfinedStorage implements FileIO {
   @Override
   public void delete(Location file) throws IOException {
     storage.delete(checked(file));
+  }
+
+  @Override
+  public void listRecursively(Location directory, Consumer<FileStatus> visitor) throws IOException {
+    storage.listRecursively(checked(directory), visitor);
+  }
+
+  /** A delete acts on a link and not on its target, so checking the folders is enough. */
+  @Override
+  public void deleteBatch(Collection<Location> files) throws IOException {
+    files.stream().map(Location::parent).distinct().forEach(this::checked);
+    storage.deleteBatch(files);
   }
 
   /** Most of a batch is absent, and needs no check beyond its folder's. */

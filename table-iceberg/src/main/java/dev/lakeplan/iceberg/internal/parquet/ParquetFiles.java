@@ -4,9 +4,7 @@ import java.io.IOException;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.iceberg.Schema;
-import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.util.PropertyUtil;
@@ -34,19 +32,6 @@ public final class ParquetFiles {
   }
 
   private ParquetFiles() {}
-
-  /**
-   * Refuses a table whose data files Lakeplan cannot write.
-   *
-   * @param name the table's name in the message
-   */
-  public static void checkWritable(Table table, String name) {
-    if (TableUtil.formatVersion(table) > 3
-        || table.properties().containsKey(TableProperties.ENCRYPTION_TABLE_KEY)) {
-      throw new UnsupportedOperationException(
-          name + " is encrypted, or of a format version after 3, which is not supported");
-    }
-  }
 
   /** The size that a table's properties ask its data files to have. */
   public static long targetBytes(Map<String, String> table) {

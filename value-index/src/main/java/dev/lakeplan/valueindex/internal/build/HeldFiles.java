@@ -1,6 +1,7 @@
 package dev.lakeplan.valueindex.internal.build;
 
 import dev.lakeplan.batch.Workers;
+import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.iceberg.internal.manifest.ListedManifest;
 import dev.lakeplan.valueindex.internal.store.FileTable;
 import dev.lakeplan.valueindex.internal.store.Part;
@@ -75,7 +76,7 @@ final class HeldFiles {
     AtomicInteger missing = new AtomicInteger(files.size() - held.cardinality());
     Workers.forEach(
         manifests,
-        Math.min(MANIFESTS_AT_ONCE, Runtime.getRuntime().availableProcessors()),
+        Math.min(MANIFESTS_AT_ONCE, Cores.available()),
         () -> {
           ManifestReader reader = new ManifestReader(table, io);
           return manifest -> {

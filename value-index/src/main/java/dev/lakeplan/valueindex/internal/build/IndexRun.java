@@ -3,8 +3,9 @@ package dev.lakeplan.valueindex.internal.build;
 import dev.lakeplan.batch.BatchRunner;
 import dev.lakeplan.batch.Progress;
 import dev.lakeplan.batch.Workers;
+import dev.lakeplan.batch.internal.Cores;
+import dev.lakeplan.iceberg.internal.SupportedTables;
 import dev.lakeplan.iceberg.internal.manifest.ListedManifest;
-import dev.lakeplan.iceberg.internal.parquet.ParquetFiles;
 import dev.lakeplan.valueindex.IndexReport;
 import dev.lakeplan.valueindex.internal.store.Part;
 import dev.lakeplan.valueindex.internal.store.PartFolder;
@@ -53,6 +54,7 @@ public final class IndexRun {
   private final Progress progress;
   private final Set<String> warnings = new LinkedHashSet<>();
   private long indexedFiles;
+  private long indexedBytes;
 
   public IndexRun(Table table, Options options, BatchRunner runner, Progress progress) {
     this.table = table;
@@ -67,7 +69,7 @@ public final class IndexRun {
 
   /** Takes all steps. */
   public IndexReport run() {
-    ParquetFiles.checkWritable(table, table.name());
+    SupportedTables.check(table, table.name());
     Choice choice = Choice.of(metadataOf(table), options.add(), options.drop());
     if (!options.dryRun()) {
       choice.save(table);
@@ -81,6 +83,7 @@ public final class IndexRun {
             table.name(),
             options.dryRun(),
             indexedFiles,
+            indexedBytes,
             columns,
             List.copyOf(choice.dropped().values()),
             List.copyOf(warnings));
@@ -114,6 +117,7 @@ public final class IndexRun {
     }
     useless.forEach(part -> stock.retire(part.file().name()));
     Backlog backlog = survey(metadata, known);
+    indexedBytes = backlog.work().stream().mapToLong(IndexJob.Work::bytes).sum();
     if (options.dryRun()) {
       indexedFiles = backlog.pendingFiles();
     } else {
@@ -144,7 +148,7 @@ public final class IndexRun {
     AtomicInteger done = new AtomicInteger();
     Workers.forEach(
         unknown,
-        Runtime.getRuntime().availableProcessors(),
+        Cores.available(),
         () -> {
           ManifestReader reader = new ManifestReader(metadata, table.io());
           return manifest -> {

@@ -1,20 +1,20 @@
-package dev.lakeplan.distribution.cli;
+package dev.lakeplan.batch.internal;
 
 import java.util.Locale;
 
 /** Numbers for people. */
-final class Words {
+public final class Words {
   private Words() {}
 
-  static String number(long value) {
+  public static String number(long value) {
     return String.format(Locale.ROOT, "%,d", value);
   }
 
-  static String count(long count, String noun) {
+  public static String count(long count, String noun) {
     return number(count) + " " + noun + (count == 1 ? "" : "s");
   }
 
-  static String percent(double share) {
+  public static String percent(double share) {
     return String.format(Locale.ROOT, share < 0.095 ? "%.1f%%" : "%.0f%%", share * 100);
   }
 }

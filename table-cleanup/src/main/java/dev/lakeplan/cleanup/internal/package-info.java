@@ -1,0 +1,5 @@
+/** What the formats' clean-ups share. */
+@NullMarked
+package dev.lakeplan.cleanup.internal;
+
+import org.jspecify.annotations.NullMarked;
