@@ -31,6 +31,9 @@ public final class Main implements Callable<Integer> {
     INGEST(IngestBenchmark::run),
     COMPACTION(CompactionBenchmark::run),
     REWRITES(RewriteBenchmark::run),
+    CLEANUP(CleanupBenchmark::run),
+    UPKEEP(UpkeepBenchmark::runStreams),
+    UPKEEP_LATENCY(UpkeepBenchmark::runLatency),
     CSV(RewriteBenchmark::runLoad),
     PAIMON_TAIL(PaimonTailBenchmark::run),
     PAIMON_MANIFESTS(PaimonManifestsBenchmark::run);

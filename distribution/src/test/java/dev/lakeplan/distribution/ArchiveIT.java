@@ -1,16 +1,24 @@
 package dev.lakeplan.distribution;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatCode;
 
+import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.importer.ClassFileImporter;
 import dev.lakeplan.testing.Http;
 import dev.lakeplan.testing.Output;
 import dev.lakeplan.testing.PluginJars;
 import dev.lakeplan.testing.ServerProcess;
+import java.lang.reflect.Constructor;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.jar.JarFile;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
@@ -57,6 +65,38 @@ class ArchiveIT {
     Output output = Output.of(command.redirectErrorStream(true));
     assertThat(output.exitCode()).as(output.out()).isEqualTo(status);
     return output.out();
+  }
+
+  /** Its own tests run on one class path, and would not notice a class that it cannot see. */
+  @ParameterizedTest
+  @CsvSource({"paimon, format-paimon", "s3, fileio-s3", "hdfs, fileio-hdfs", "flink, runner-flink"})
+  void aBundledPluginSeesEveryClassOfLakeplanThatItUses(String plugin, String module)
+      throws Exception {
+    Path jar;
+    try (Stream<Path> jars = Files.list(home.resolve("plugins/" + plugin))) {
+      jar =
+          jars.filter(file -> file.getFileName().toString().startsWith(module))
+              .findAny()
+              .orElseThrow();
+    }
+    Class<?> type = Class.forName("dev.lakeplan.distribution.plugin.PluginClassLoader");
+    Constructor<?> constructor = type.getDeclaredConstructor(String.class, URL[].class);
+    constructor.setAccessible(true);
+    try (URLClassLoader loader =
+            (URLClassLoader) constructor.newInstance(plugin, new URL[] {jar.toUri().toURL()});
+        JarFile classes = new JarFile(jar.toFile())) {
+      JavaClasses own = new ClassFileImporter().importJar(classes);
+      assertThat(
+              own.stream()
+                  .flatMap(each -> each.getDirectDependenciesFromSelf().stream())
+                  .map(use -> use.getTargetClass().getBaseComponentType().getName())
+                  .filter(name -> name.startsWith("dev.lakeplan.") && !own.contain(name))
+                  .distinct())
+          .isNotEmpty()
+          .allSatisfy(
+              name ->
+                  assertThatCode(() -> loader.loadClass(name)).as(name).doesNotThrowAnyException());
+    }
   }
 
   @Test

@@ -27,6 +27,7 @@ import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.options.ExpireConfig;
@@ -91,6 +92,12 @@ final class PaimonExpiry {
       return super.newOutputStream(path, overwrite);
     }
 
+    /** With the snapshots, since Paimon proposes them even where it cannot read the others. */
+    Set<Location> proposed() {
+      return Stream.concat(deferred.stream(), history.keySet().stream())
+          .collect(Collectors.toSet());
+    }
+
     Set<Long> expiredIds() {
       return history.keySet().stream()
           .filter(file -> file.parent().name().equals("snapshot"))
@@ -134,7 +141,7 @@ final class PaimonExpiry {
     source.checkAllowsDeletion();
     DeferringFileIO files = expire(true);
     Set<Long> proposed = files.expiredIds();
-    Set<String> reached = ReachedFiles.among(files.deferred, table, id -> !proposed.contains(id));
+    Set<String> reached = ReachedFiles.among(files.proposed(), table, id -> !proposed.contains(id));
     if (!request.dryRun() && !files.history.isEmpty()) {
       warnings.clear();
       files = expire(false);

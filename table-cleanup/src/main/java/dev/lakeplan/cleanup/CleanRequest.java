@@ -40,7 +40,7 @@ public final class CleanRequest {
       throw new InvalidOptionsException("The age of files cannot be negative");
     } else if (age.compareTo(LEAST_SAFE_AGE) < 0 && !allowRecent) {
       throw new InvalidOptionsException(
-          "An age under 24 hours can delete the files of a write that is still running. If no write takes that long, add the option allow-recent");
+          "An age under 24 hours can delete the files of a write that is still running. If no write takes that long, give --allow-recent, or the field or option of that name");
     }
     return new CleanRequest(age, force, dryRun);
   }

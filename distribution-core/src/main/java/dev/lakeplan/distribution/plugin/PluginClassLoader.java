@@ -18,11 +18,14 @@ final class PluginClassLoader extends URLClassLoader {
           "dev.lakeplan.planner",
           "dev.lakeplan.planner.internal",
           "dev.lakeplan.batch",
+          "dev.lakeplan.batch.internal",
           "dev.lakeplan.manifestsort.spi",
           "dev.lakeplan.shards.spi",
           "dev.lakeplan.lookahead.spi",
           "dev.lakeplan.compaction.spi",
+          "dev.lakeplan.compaction.internal",
           "dev.lakeplan.cleanup",
+          "dev.lakeplan.cleanup.internal",
           "dev.lakeplan.format",
           "com.fasterxml.jackson.annotation");
 

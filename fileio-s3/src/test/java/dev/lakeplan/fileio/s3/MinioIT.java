@@ -5,11 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.fileio.Location;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.net.URI;
 import java.nio.file.Path;
-import java.util.Map;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.EnabledIf;
@@ -53,40 +49,7 @@ class MinioIT extends S3Conformance {
 
   @Override
   S3Store start(Path folder) throws IOException {
-    int port;
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    ProcessBuilder command =
-        new ProcessBuilder(
-            requireNonNull(System.getenv("MINIO_SERVER"), "MINIO_SERVER is not set"),
-            "server",
-            "--quiet",
-            "--certs-dir",
-            folder.resolve("certs").toString(),
-            "--address",
-            "127.0.0.1:" + port,
-            folder.resolve("data").toString());
-    command
-        .environment()
-        .putAll(
-            Map.of(
-                "MINIO_ROOT_USER",
-                S3Store.ACCESS_KEY,
-                "MINIO_ROOT_PASSWORD",
-                S3Store.SECRET_KEY,
-                "MINIO_UPDATE",
-                "off",
-                "MINIO_BROWSER",
-                "off"));
-    Process minio =
-        command
-            .redirectErrorStream(true)
-            .redirectOutput(Path.of("target", "minio.log").toFile())
-            .start();
-    Runtime.getRuntime().addShutdownHook(new Thread(minio::destroyForcibly));
-    return new S3Store(
-            URI.create("http://127.0.0.1:" + port), () -> minio.destroyForcibly().waitFor())
-        .withBucket();
+    return S3Store.minio(
+        folder, requireNonNull(System.getenv("MINIO_SERVER"), "MINIO_SERVER is not set"));
   }
 }

@@ -2,6 +2,8 @@ package dev.lakeplan.fileio.s3;
 
 import dev.lakeplan.fileio.Location;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
 import java.net.URI;
 import java.nio.file.Path;
 import java.util.Map;
@@ -29,7 +31,46 @@ public record S3Store(URI uri, AutoCloseable server) implements AutoCloseable {
     return new S3Store(URI.create("http://127.0.0.1:" + proxy.getPort()), proxy::stop).withBucket();
   }
 
-  S3Store withBucket() throws IOException {
+  /** Starts a MinIO server, which keeps its data below the folder. */
+  public static S3Store minio(Path folder, String program) throws IOException {
+    int port;
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      port = free.getLocalPort();
+    }
+    ProcessBuilder command =
+        new ProcessBuilder(
+            program,
+            "server",
+            "--quiet",
+            "--certs-dir",
+            folder.resolve("certs").toString(),
+            "--address",
+            "127.0.0.1:" + port,
+            folder.resolve("data").toString());
+    command
+        .environment()
+        .putAll(
+            Map.of(
+                "MINIO_ROOT_USER",
+                ACCESS_KEY,
+                "MINIO_ROOT_PASSWORD",
+                SECRET_KEY,
+                "MINIO_UPDATE",
+                "off",
+                "MINIO_BROWSER",
+                "off"));
+    Process minio =
+        command
+            .redirectErrorStream(true)
+            .redirectOutput(Path.of("target", "minio.log").toFile())
+            .start();
+    Runtime.getRuntime().addShutdownHook(new Thread(minio::destroyForcibly));
+    return new S3Store(
+            URI.create("http://127.0.0.1:" + port), () -> minio.destroyForcibly().waitFor())
+        .withBucket();
+  }
+
+  private S3Store withBucket() throws IOException {
     try (S3Client client = client()) {
       new Retries(100, 100, 200)
           .send(

@@ -205,7 +205,7 @@ public final class Sweep implements AutoCloseable {
     return plausible
         ? Optional.empty()
         : Optional.of(
-            "%d of the %d data files in its folder look unused, which is more than half. Check them with a dry run, and if that is true, add the option force"
+            "%d of the %d data files in its folder look unused, which is more than half. Check them with a dry run, and if that is true, run clean with --force"
                 .formatted(lost.files(), data.files()));
   }
 

@@ -150,13 +150,13 @@ final class Needs {
     PassReport pass =
         toolkit.manifests().run(table.manifests(), PassRequest.ordinary().withDryRun(), progress);
     int count = pass.rewrittenManifests();
-    return count == 0
+    return count < FEWEST_MANIFESTS
         ? Optional.empty()
         : Optional.of(
             task(
                 JobKind.MANIFESTS,
                 Words.count(count, "manifest") + " can be merged or sorted",
-                count >= FEWEST_MANIFESTS,
+                true,
                 count,
                 pass.rewrittenBytes(),
                 jobs::mergeManifests));

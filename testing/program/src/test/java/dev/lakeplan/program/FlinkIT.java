@@ -3,15 +3,19 @@ package dev.lakeplan.program;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.testing.Http;
 import dev.lakeplan.testing.Output;
 import dev.lakeplan.testing.Program;
+import dev.lakeplan.testing.UpsertedTable;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import org.apache.iceberg.Schema;
@@ -102,6 +106,35 @@ class FlinkIT {
     assertThat(commits())
         .extracting(summary -> summary.get("total-records"))
         .containsExactly("2000");
+  }
+
+  @Test
+  void upkeepSendsOnlyALargeJobToTheCluster() throws Exception {
+    Program program =
+        Program.built()
+            .withJvmOptions(FlinkProcess.withPlugins(folder, "flink"))
+            .on(folder.resolve("warehouse"));
+    try (Warehouse warehouse = Warehouse.open(folder.resolve("warehouse"))) {
+      UpsertedTable table = UpsertedTable.create(warehouse.tables(), "db.t").upsert(0, 4);
+      Function<String, Output> upkeep =
+          from ->
+              program.run(
+                  "upkeep",
+                  "db.*",
+                  "--upkeep-flink-address",
+                  cluster.address(),
+                  "--upkeep-flink-from",
+                  from);
+      Http flink = new Http(URI.create("http://" + cluster.address()));
+      int before = flink.get("/jobs").ok().get("jobs").size();
+
+      assertThat(upkeep.apply("1MiB").text()).contains("Compacted 4 files");
+      table.upsert(4, 8);
+      assertThat(upkeep.apply("1KiB").text()).contains("Compacted 6 files");
+
+      assertThat(flink.get("/jobs").ok().get("jobs")).hasSize(before + 1);
+      assertThat(table.step()).isEqualTo(7);
+    }
   }
 
   private void loadTwice() throws Exception {
