@@ -179,6 +179,7 @@ final class UpkeepBenchmark {
                         compactions.incrementAndGet();
                       });
       for (Query kind : List.of(Query.ONE_PARTITION, Query.SCATTERED)) {
+        awaitCompacted(busy);
         bench.indexedAndWarm(planner, planned, kind);
         for (int clients : new int[] {1, 8}) {
           Supplier<Timed> p99 = () -> p99(planner, planned.shape(), kind, clients);

@@ -139,8 +139,8 @@ public interface FileIO extends Closeable {
   }
 
   /**
-   * Visits every file in a directory and below it, once each and in no promised order. It holds few
-   * files in memory, however many there are. The default calls {@link #list} for each directory.
+   * Visits every file in a directory and below it, once each and in no promised order. It holds the
+   * names of at most one directory in memory. The default calls {@link #list} for each directory.
    * Override it where one request can list many directories.
    *
    * <p>A backend that stages writes in temporary files also reports those, so that what a killed

@@ -7,7 +7,8 @@ import java.util.Map;
 /**
  * What upkeep needs to know of a table before it reads any manifest.
  *
- * @param version text that differs whenever the table has other files, or is another table
+ * @param version text that changes with every commit to the main branch, and if another table takes
+ *     the name
  * @param properties the table's saved properties
  * @param storage what reaches {@code ownFolder}
  * @param ownFolder where Lakeplan keeps its own files for the table, which need not exist

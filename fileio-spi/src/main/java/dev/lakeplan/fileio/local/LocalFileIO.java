@@ -6,13 +6,10 @@ import dev.lakeplan.fileio.ListPage;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.MissingFileException;
 import dev.lakeplan.fileio.PendingFile;
-import dev.lakeplan.fileio.StorageException;
 import dev.lakeplan.fileio.WriteMode;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.channels.FileChannel;
-import java.nio.file.DirectoryIteratorException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
 import java.nio.file.NoSuchFileException;
@@ -80,12 +77,15 @@ final class LocalFileIO implements FileIO {
   }
 
   private static List<String> namesAfter(Location directory, String last) throws IOException {
+    return namesIn(directory).stream()
+        .filter(name -> name.compareTo(last) > 0 && !LocalPendingFile.isTemporary(name))
+        .sorted()
+        .toList();
+  }
+
+  private static List<String> namesIn(Location directory) throws IOException {
     try (Stream<Path> children = Files.list(path(directory))) {
-      return children
-          .map(child -> child.getFileName().toString())
-          .filter(name -> name.compareTo(last) > 0 && !LocalPendingFile.isTemporary(name))
-          .sorted()
-          .toList();
+      return children.map(child -> child.getFileName().toString()).toList();
     } catch (NoSuchFileException | NotDirectoryException e) {
       return List.of();
     } catch (IOException e) {
@@ -98,24 +98,14 @@ final class LocalFileIO implements FileIO {
     Deque<Location> waiting = new ArrayDeque<>(List.of(directory));
     while (!waiting.isEmpty()) {
       Location next = waiting.pop();
-      try (DirectoryStream<Path> children = Files.newDirectoryStream(path(next))) {
-        for (Path child : children) {
-          Location location = next.resolve(child.getFileName().toString());
-          Optional<BasicFileAttributes> found = attributes(location, LinkOption.NOFOLLOW_LINKS);
-          if (found.isPresent() && found.get().isDirectory()) {
-            waiting.push(location);
-          } else if (found.isPresent() && found.get().isRegularFile()) {
-            visitor.accept(status(location, found.get()));
-          }
+      for (String name : namesIn(next)) {
+        Location child = next.resolve(name);
+        Optional<BasicFileAttributes> found = attributes(child, LinkOption.NOFOLLOW_LINKS);
+        if (found.isPresent() && found.get().isDirectory()) {
+          waiting.push(child);
+        } else if (found.isPresent() && found.get().isRegularFile()) {
+          visitor.accept(status(child, found.get()));
         }
-      } catch (NoSuchFileException | NotDirectoryException e) {
-        continue;
-      } catch (DirectoryIteratorException e) {
-        throw LocalFailures.translate(next, e.getCause());
-      } catch (StorageException e) {
-        throw e;
-      } catch (IOException e) {
-        throw LocalFailures.translate(next, e);
       }
     }
   }

@@ -40,6 +40,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.HistoryEntry;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -94,8 +95,11 @@ record IcebergFormatTable(
   public TableState state() {
     TableMetadata table = ((HasTableOperations) latest.get()).operations().current();
     Snapshot current = table.currentSnapshot();
+    List<HistoryEntry> log = table.snapshotLog();
+    // With the time, a commit that was rolled back before the next poll still counts as a change.
+    long since = log.isEmpty() ? 0 : log.get(log.size() - 1).timestampMillis();
     return new TableState(
-        table.uuid() + " " + (current == null ? "empty" : current.snapshotId()),
+        table.uuid() + " " + (current == null ? "empty" : current.snapshotId()) + " " + since,
         table.properties(),
         storage,
         Location.of(DerivedFiles.folderOf(table)));

@@ -61,6 +61,19 @@ class ExpiryTest extends CleanupTestBase {
   }
 
   @Test
+  void aTablesVersionChangesWithARollbackAndNotWithAnExpiry() {
+    table.upsert(0, 4);
+    long origin = current();
+    String before = open().state().version();
+    compact();
+    table.table().manageSnapshots().rollbackTo(origin).commit();
+    String after = open().state().version();
+    expire(ALL_OLD);
+
+    assertThat(open().state().version()).isEqualTo(after).isNotEqualTo(before);
+  }
+
+  @Test
   void aDryRunChangesNothingAndReportsWhatTheRealRunFrees() {
     table.table().updateProperties().set("write.metadata.previous-versions-max", "2").commit();
     table.upsert(0, 6);

@@ -12,8 +12,9 @@ import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /**
- * A few threads, each of which keeps one core busy at most. Work with the earliest deadline goes
- * first. A poor ratio of gain to cost only makes a deadline later, so no work waits for ever.
+ * A few threads of low priority, each of which keeps one core busy at most. Work with the earliest
+ * deadline goes first. A poor ratio of gain to cost only makes a deadline later, so no work waits
+ * for ever.
  */
 final class Lane {
   private static final Duration LONGEST_HANDICAP = Duration.ofMinutes(10);
@@ -33,6 +34,7 @@ final class Lane {
 
   private final ThreadPoolExecutor threads;
 
+  @SuppressWarnings("ThreadPriorityCheck") // Only the speed of queries depends on it.
   Lane(String name, int count) {
     AtomicInteger made = new AtomicInteger();
     threads =
@@ -51,6 +53,7 @@ final class Lane {
                       },
                       "lakeplan-upkeep-" + name + "-" + made.getAndIncrement());
               thread.setDaemon(true);
+              thread.setPriority(Thread.MIN_PRIORITY);
               return thread;
             },
             new ThreadPoolExecutor.DiscardPolicy());

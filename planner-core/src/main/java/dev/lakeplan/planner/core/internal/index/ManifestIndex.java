@@ -168,9 +168,21 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
                 counted(function, new IndexedManifest(this, manifest, io, false)));
           } catch (IndexedManifest.NotAtHand e) {
             return CompletableFuture.supplyAsync(
-                () -> counted(function, open(manifest, io)), loaders);
+                () -> counted(function, open(manifest, io)), this::load);
           }
         });
+  }
+
+  /**
+   * A background job does its own loading. Its work must not compete with that of queries, and a
+   * thread that it started would keep its low priority while serving them.
+   */
+  private void load(Runnable task) {
+    if (Thread.currentThread().getPriority() == Thread.MIN_PRIORITY) {
+      task.run();
+    } else {
+      loaders.execute(task);
+    }
   }
 
   private <T> T counted(Function<IndexedManifest, T> function, IndexedManifest manifest) {
@@ -190,7 +202,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
         break;
       }
       if (imageAtHand(manifest) == null) {
-        started.add(CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), loaders));
+        started.add(CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), this::load));
       }
     }
     started.forEach(HeapCache::await);
@@ -222,7 +234,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
   @Override
   public <S, T> Iterator<T> mapInParallel(List<S> items, Function<S, T> function) {
     return readAhead(
-        items, item -> CompletableFuture.supplyAsync(() -> function.apply(item), loaders));
+        items, item -> CompletableFuture.supplyAsync(() -> function.apply(item), this::load));
   }
 
   private static <S, T> Iterator<T> readAhead(
