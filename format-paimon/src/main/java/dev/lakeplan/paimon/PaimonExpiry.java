@@ -152,6 +152,10 @@ final class PaimonExpiry {
         new Deleted(
             files.history.size(), files.history.values().stream().mapToLong(size -> size).sum());
     Set<String> spared = reached;
+    if (files.deferred.removeIf(file -> !table.address().location().contains(file))) {
+      warnings.add(
+          "Files outside the table's folder are never deleted, so those at external paths stay");
+    }
     Map<Boolean, List<Location>> byKind =
         files.deferred.stream()
             .filter(file -> !spared.contains(file.name()))

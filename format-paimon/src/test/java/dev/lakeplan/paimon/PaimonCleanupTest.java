@@ -25,6 +25,7 @@ import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.consumer.Consumer;
+import org.apache.paimon.table.sink.BatchTableCommit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -127,6 +128,23 @@ class PaimonCleanupTest {
         .contains("changelog/changelog-1")
         .filteredOn(file -> file.contains("bucket-0/changelog-"))
         .hasSize(3);
+  }
+
+  @Test
+  void filesAtExternalPathsStay() throws Exception {
+    Path external = folder.resolve("external");
+    table =
+        PaimonFixture.append(
+            folder,
+            "data-file.external-paths=" + external.toUri(),
+            "data-file.external-paths.strategy=round-robin");
+    table.write(row(1, 1, "x"));
+    try (BatchTableCommit commit = table.table().newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    }
+
+    assertThat(expire(ALL_OLD).warnings()).singleElement().asString().contains("external paths");
+    assertThat(external.resolve("day=1/bucket-0")).isNotEmptyDirectory();
   }
 
   @Test

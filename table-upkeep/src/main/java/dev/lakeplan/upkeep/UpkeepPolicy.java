@@ -85,6 +85,10 @@ public final class UpkeepPolicy {
    *     misspelled one may have been meant to stop a deletion.
    */
   public UpkeepPolicy forTable(Map<String, String> properties) {
+    if (!properties.getOrDefault(PROPERTY, "true").strip().matches("(?i)true|false")) {
+      throw new InvalidOptionsException(
+          "%s: expected true or false, found '%s'".formatted(PROPERTY, properties.get(PROPERTY)));
+    }
     UpkeepPolicy policy = this;
     for (Map.Entry<String, String> each : properties.entrySet()) {
       if (each.getKey().startsWith(PROPERTY + ".")) {

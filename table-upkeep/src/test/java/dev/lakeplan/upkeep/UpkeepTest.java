@@ -100,6 +100,15 @@ class UpkeepTest extends UpkeepTestBase {
     assertThatThrownBy(this::run)
         .isInstanceOf(InvalidOptionsException.class)
         .hasMessageContaining("'expiry'");
+    table
+        .table()
+        .updateProperties()
+        .remove("lakeplan.upkeep.expiry")
+        .set("lakeplan.upkeep", "off")
+        .commit();
+    assertThatThrownBy(this::run)
+        .isInstanceOf(InvalidOptionsException.class)
+        .hasMessageContaining("'off'");
     assertThat(table.total("data-files")).isEqualTo(4);
   }
 
@@ -117,6 +126,7 @@ class UpkeepTest extends UpkeepTestBase {
         .extracting(JobRecord::error)
         .asString()
         .contains("under 24 hours");
+    assertThat(run().jobs()).as("a failed clean-up is due again").hasSize(1);
     assertThat(table.total("data-files")).isEqualTo(2);
   }
 

@@ -62,7 +62,7 @@ record CleanupRoutes(
 
   private Reply upkeep(Call call) {
     boolean dryRun = ReportJson.read(call, RoundArguments.class).dryRun();
-    FormatTable table = tables.ofServer(call, !dryRun);
+    FormatTable table = toolkits.forServer(tables.ofServer(call, !dryRun));
     Upkeep upkeep = toolkits.upkeep();
     return turn.answer(
         () -> dryRun ? upkeep.dryRun(table, Progress.NONE) : upkeep.run(table, Progress.NONE));

@@ -73,7 +73,7 @@ record UpkeepRoutes(RouteTables tables, Toolkits toolkits, UpkeepService service
 
   private Reply start(Call call) {
     String wanted = ReportJson.read(call, Start.class).job();
-    FormatTable table = tables.ofServer(call, true);
+    FormatTable table = toolkits.forServer(tables.ofServer(call, true));
     JobKind kind =
         Stream.of(JobKind.values())
             .filter(each -> each.label().equals(wanted))

@@ -136,6 +136,19 @@ class UpkeepRoutesTest {
     }
   }
 
+  @Test
+  void aServerWithTokensCopiesNoOtherTablesRows() {
+    try (TestServer server = new TestServer(folder, Map.of(), TOKENS)) {
+      UpsertedTable victim = UpsertedTable.create(server.warehouse().tables(), "secret.t");
+      UpsertedTable table = UpsertedTable.create(server.warehouse().tables(), "db.t").upsert(0, 1);
+      table.table().newAppend().appendFile(victim.write(2)).commit();
+
+      assertThat(awaitJob(server.http().bearer("writer"), "compact").get("error").asText())
+          .contains("outside the table's own folders");
+      assertThat(table.total("data-files")).isEqualTo(2);
+    }
+  }
+
   private TestServer inFrontOf(int port, Map<Key, String> settings, String... more) {
     Map<String, String> environment =
         new HashMap<>(
@@ -186,6 +199,31 @@ class UpkeepRoutesTest {
           .bearer("writer")
           .post(TABLE + "/expire", "{}")
           .assertError(406, "own credentials");
+    }
+  }
+
+  @Test
+  void anOldBranchThatIsWrittenDuringAnExpiryInAnUpstreamStays() throws IOException {
+    try (TestServer upstream = new TestServer(folder, Map.of());
+        Relay relay = new Relay(upstream.http().server().getPort());
+        TestServer server = inFrontOf(relay.port(), Map.of())) {
+      UpsertedTable table =
+          UpsertedTable.create(upstream.warehouse().tables(), "db.t").upsert(0, 1);
+      table.table().manageSnapshots().createBranch("side").setMaxRefAgeMs("side", 1).commit();
+      AtomicBoolean raced = new AtomicBoolean();
+      relay.judgeBy(
+          (port, bytes) -> {
+            if (bytes.contains("remove-snapshot-ref") && !raced.getAndSet(true)) {
+              table.upsert(1).toBranch("side").commit();
+              table.table().manageSnapshots().setMaxRefAgeMs("side", 3_600_000).commit();
+            }
+            return Relay.Fate.PASS;
+          });
+
+      server.http().post(TABLE + "/expire", "{}").ok();
+
+      table.table().refresh();
+      assertThat(table.stepAt(table.table().snapshot("side").snapshotId())).isEqualTo(1);
     }
   }
 

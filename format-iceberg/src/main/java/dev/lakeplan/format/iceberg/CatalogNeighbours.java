@@ -12,11 +12,12 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
-import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.ForbiddenException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.iceberg.exceptions.ServiceFailureException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Where all tables of a catalog lie. A round of upkeep asks once for each table, so an answer is
@@ -28,11 +29,12 @@ final class CatalogNeighbours {
   private static final Duration QUICK = Duration.ofSeconds(1);
 
   private List<Neighbour> known = List.of();
+  private @Nullable Warehouse asked;
   private long validUntil = System.nanoTime();
 
   synchronized List<Neighbour> of(Warehouse warehouse, TableIdentifier table) {
     long start = System.nanoTime();
-    if (start - validUntil >= 0) {
+    if (start - validUntil >= 0 || !warehouse.equals(asked)) {
       Queue<Neighbour> found = new ConcurrentLinkedQueue<>();
       Workers.forEach(
           warehouse.supports(CatalogFeature.NAMESPACES)
@@ -41,6 +43,7 @@ final class CatalogNeighbours {
           Cores.orAtMost(PARALLEL_LOADS),
           () -> each -> describe(warehouse, each).ifPresent(found::add));
       known = List.copyOf(found);
+      asked = warehouse;
       long took = System.nanoTime() - start;
       validUntil = took < QUICK.toNanos() ? start : start + took + REUSE * took;
     }
@@ -50,12 +53,10 @@ final class CatalogNeighbours {
   /** A table that is broken or closed to us must not stop the others. An outage must. */
   private static Optional<Neighbour> describe(Warehouse warehouse, TableIdentifier table) {
     try {
-      return Optional.of(
-          Neighbour.of(
-              table.toString(),
-              ((HasTableOperations) warehouse.current(table)).operations().current()));
+      return Optional.of(Neighbour.of(table.toString(), () -> warehouse.current(table)));
     } catch (NoSuchTableException
         | NotFoundException
+        | ServiceFailureException
         | ForbiddenException
         | UnsupportedOperationException
         | IllegalArgumentException e) {

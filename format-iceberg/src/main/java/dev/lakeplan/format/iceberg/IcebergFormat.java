@@ -11,11 +11,8 @@ import dev.lakeplan.iceberg.Warehouse;
 import dev.lakeplan.iceberg.internal.io.ConfinedStorage;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.shards.iceberg.ShardedFiles;
-import java.util.Collections;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.WeakHashMap;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.NoSuchTableException;
@@ -31,8 +28,7 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 public final class IcebergFormat implements TableFormat {
   private final ScanPlanner planner;
   private final ShardedFiles shards;
-  private final Map<Warehouse, CatalogNeighbours> neighbours =
-      Collections.synchronizedMap(new WeakHashMap<>());
+  private final CatalogNeighbours neighbours = new CatalogNeighbours();
 
   /**
    * Makes the format.
@@ -92,13 +88,12 @@ public final class IcebergFormat implements TableFormat {
    */
   public FormatTable open(Warehouse warehouse, TableIdentifier table) {
     FileIO storage = new ConfinedStorage(warehouse.storage(), warehouse.config());
-    CatalogNeighbours catalog =
-        neighbours.computeIfAbsent(warehouse, unused -> new CatalogNeighbours());
     return new IcebergFormatTable(
         () -> warehouse.current(table),
         () -> warehouse.tables().loadTable(table),
         storage,
-        new TableSurroundings(storage, Optional.of(warehouse), () -> catalog.of(warehouse, table)),
+        new TableSurroundings(
+            storage, Optional.of(warehouse), () -> neighbours.of(warehouse, table)),
         planner,
         shards);
   }

@@ -14,10 +14,14 @@ import dev.lakeplan.format.SplitPlan;
 import dev.lakeplan.format.SplitRequest;
 import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.TaskPlan;
+import dev.lakeplan.format.iceberg.internal.ConfinableTable;
 import dev.lakeplan.format.iceberg.internal.IndexedTable;
 import dev.lakeplan.format.iceberg.internal.ShardedTable;
 import dev.lakeplan.format.iceberg.internal.SnapshotNames;
+import dev.lakeplan.iceberg.IcebergFileIO;
 import dev.lakeplan.iceberg.internal.DerivedFiles;
+import dev.lakeplan.iceberg.internal.catalog.CheckedOperations;
+import dev.lakeplan.iceberg.internal.io.ConfinedStorage;
 import dev.lakeplan.ingest.IngestRequest;
 import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.lookahead.spi.FollowedTable;
@@ -36,6 +40,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.function.Supplier;
+import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
@@ -51,16 +56,28 @@ import org.apache.iceberg.util.ContentFileUtil;
  *
  * @param latest gives the table as of its last commit, read-only and cheaply
  * @param writable gives a handle that can commit
+ * @param compactable gives the handle for a compaction
  * @param storage lists and deletes the table's files
  */
 record IcebergFormatTable(
     Supplier<Table> latest,
     Supplier<Table> writable,
+    Supplier<Table> compactable,
     FileIO storage,
     Surroundings surroundings,
     ScanPlanner planner,
     ShardedFiles shards)
-    implements FormatTable, ShardedTable, IndexedTable {
+    implements FormatTable, ShardedTable, IndexedTable, ConfinableTable {
+  IcebergFormatTable(
+      Supplier<Table> latest,
+      Supplier<Table> writable,
+      FileIO storage,
+      Surroundings surroundings,
+      ScanPlanner planner,
+      ShardedFiles shards) {
+    this(latest, writable, writable, storage, surroundings, planner, shards);
+  }
+
   @Override
   public String name() {
     return latest.get().name();
@@ -73,7 +90,26 @@ record IcebergFormatTable(
 
   @Override
   public CompactableTable dataFiles() {
-    return new IcebergCompaction(planner, shards).of(writable.get());
+    return new IcebergCompaction(planner, shards).of(compactable.get());
+  }
+
+  @Override
+  public FormatTable confined() {
+    return new IcebergFormatTable(
+        latest, writable, this::loadConfined, storage, surroundings, planner, shards);
+  }
+
+  private Table loadConfined() {
+    Table table = writable.get();
+    List<Location> folders =
+        Surroundings.Neighbour.of(table.name(), () -> table).folders().stream()
+            .map(Location::of)
+            .toList();
+    IcebergFileIO io =
+        new IcebergFileIO(new ConfinedStorage(storage, Location.of(table.location()), folders));
+    return new BaseTable(
+        new CheckedOperations(((HasTableOperations) table).operations(), io, (base, next) -> {}),
+        table.name());
   }
 
   @Override

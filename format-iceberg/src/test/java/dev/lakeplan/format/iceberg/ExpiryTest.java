@@ -19,6 +19,7 @@ import dev.lakeplan.lookahead.StreamOptions;
 import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.testing.UpsertedTable;
 import java.io.IOException;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -29,8 +30,10 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.apache.commons.io.file.PathUtils;
 import org.apache.hadoop.conf.Configuration;
+import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileScanTask;
@@ -201,6 +204,30 @@ class ExpiryTest extends CleanupTestBase {
         .asString()
         .contains("outside", "2 of them stay");
     assertThat(other.step()).isZero();
+  }
+
+  @Test
+  void aTableThatClaimsAnothersFolderDeletesNoneOfItsFiles() throws IOException {
+    UpsertedTable victim = UpsertedTable.create(warehouse.tables(), "other.t");
+    DataFile theirs = victim.write(0);
+    victim.table().newAppend().appendFile(theirs).commit();
+    Path position =
+        Files.writeString(
+            Files.createDirectories(folder.resolve("other/t/_lakeplan")).resolve("1.json"), "{}");
+    table.table().updateProperties().set("write.data.path", victim.table().location()).commit();
+    AppendFiles claim = table.table().newAppend().appendFile(table.write(0));
+    Stream.concat(
+            victim.liveFiles().stream().map(Location::toString), Stream.of(position.toString()))
+        .forEach(
+            file ->
+                claim.appendFile(
+                    DataFiles.builder(table.table().spec()).copy(theirs).withPath(file).build()));
+    claim.commit();
+    table.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+
+    assertThat(expire(ALL_OLD).dataFiles().files()).as("only its own").isEqualTo(1);
+    assertThat(victim.storedFiles(LOCAL)).isEqualTo(victim.liveFiles());
+    assertThat(position).exists();
   }
 
   @Test

@@ -5,12 +5,14 @@ import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.cleanup.Deleted;
 import dev.lakeplan.cleanup.ExpireReport;
 import dev.lakeplan.cleanup.ExpireRequest;
+import dev.lakeplan.cleanup.UnsafeDeletionException;
 import dev.lakeplan.cleanup.internal.Deleter;
 import dev.lakeplan.cleanup.internal.FileList;
 import dev.lakeplan.cleanup.internal.NameSet;
 import dev.lakeplan.cleanup.internal.Sweep;
 import dev.lakeplan.fileio.FileStatus;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.iceberg.internal.avro.CorruptFileException;
 import dev.lakeplan.iceberg.internal.catalog.CommitRetries;
 import dev.lakeplan.iceberg.internal.io.IoFailures;
 import java.io.IOException;
@@ -24,6 +26,7 @@ import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.exceptions.CommitFailedException;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
  * One expiry.
@@ -80,6 +83,23 @@ final class Expiry {
         retained.readManifests(later, this::keep);
       }
       return later;
+    }
+
+    /** Whoever may commit to this table can make it name the files of one that shares a folder. */
+    void keepAllOf(Surroundings.Neighbour other) {
+      try {
+        Version theirs = Version.of(other.load().get());
+        new MetadataVersions(theirs).inUse().forEach(file -> keep(file, 0));
+        References references = new References(workspace, progress);
+        references.readLists(theirs, id -> true, this::keep);
+        references.readManifests(theirs, this::keep);
+      } catch (NotFoundException | CorruptFileException e) {
+        throw new UnsafeDeletionException(
+            first.name(),
+            "it shares a folder with %s, whose metadata cannot be read. %s"
+                .formatted(other.name(), e.getMessage()),
+            e);
+      }
     }
 
     private void keep(String location, long unusedBytes) {
@@ -143,7 +163,9 @@ final class Expiry {
     try (Plan plan = source.readLatest(first, this::plan)) {
       List<FileStatus> oldMetadata = oldMetadata(plan.version);
       if (!plan.decision.expired().isEmpty() || !oldMetadata.isEmpty()) {
-        folders.checkNoTwin(source.surroundings().neighbours());
+        List<Surroundings.Neighbour> neighbours = source.surroundings().neighbours();
+        folders.checkNoTwin(neighbours);
+        neighbours.stream().filter(folders::areSharedWith).forEach(plan::keepAllOf);
       }
       Retention.Decision done = request.dryRun() ? plan.decision : commit(plan);
       Version after = request.dryRun() ? plan.version : source.readLatest(first, plan::keepAllOf);

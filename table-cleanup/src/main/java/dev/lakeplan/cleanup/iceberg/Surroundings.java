@@ -1,6 +1,8 @@
 package dev.lakeplan.cleanup.iceberg;
 
 import java.util.List;
+import java.util.function.Supplier;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
 import org.jspecify.annotations.Nullable;
 
@@ -19,17 +21,25 @@ public interface Surroundings {
    * @param uuid its UUID, which very old tables lack
    * @param location its root
    * @param folders where it writes data files and metadata
+   * @param load asks the catalog for the table. It is called only if the two share a folder.
    */
-  record Neighbour(String name, @Nullable String uuid, String location, List<String> folders) {
+  record Neighbour(
+      String name,
+      @Nullable String uuid,
+      String location,
+      List<String> folders,
+      Supplier<Table> load) {
     /**
-     * Describes a table.
+     * Describes a table, and does not keep its metadata in memory.
      *
      * @param name its name in the catalog
-     * @param table its metadata
-     * @return a description that does not keep the metadata in memory
+     * @param load asks the catalog for the table, now and whenever it is called
+     * @return the description
      */
-    public static Neighbour of(String name, TableMetadata table) {
-      return new Neighbour(name, table.uuid(), table.location(), TableFolders.writtenBy(table));
+    public static Neighbour of(String name, Supplier<Table> load) {
+      TableMetadata table = Version.of(load.get()).metadata();
+      return new Neighbour(
+          name, table.uuid(), table.location(), TableFolders.writtenBy(table), load);
     }
   }
 

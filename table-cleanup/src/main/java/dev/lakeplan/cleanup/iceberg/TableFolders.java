@@ -15,7 +15,8 @@ import org.apache.iceberg.util.LocationUtil;
 /** The folders that are a table's own. No file outside them is ever deleted. */
 final class TableFolders {
   private static final Set<String> S3_SCHEMES = Set.of("s3a", "s3n");
-  private static final Pattern DOT_SEGMENT = Pattern.compile("/\\.\\.?(/|$)");
+  private static final Pattern NEVER_DATA =
+      Pattern.compile("/(\\.\\.?|_lakeplan|\\.lakeplan|version-hint\\.text)(/|$)");
 
   private final Version version;
   private final Location root;
@@ -64,10 +65,16 @@ final class TableFolders {
     return root;
   }
 
+  /**
+   * Whether a file lies in a folder, by a path that does not lead out of it or to our own files.
+   */
   boolean holds(Location file) {
     Location spelled = oneScheme(file);
-    return all.stream().anyMatch(folder -> folder.contains(spelled))
-        && !DOT_SEGMENT.matcher(file.path()).find();
+    return all.stream()
+        .anyMatch(
+            folder ->
+                folder.contains(spelled)
+                    && !NEVER_DATA.matcher(file.path()).find(folder.path().length() - 1));
   }
 
   /** Refuses a table that the catalog has under two names, each of which may need any file. */
@@ -85,14 +92,23 @@ final class TableFolders {
     checkNoTwin(neighbours);
     Location ours = resolved(root);
     for (Neighbour other : neighbours) {
-      if (mayContain(ours, resolved(Location.of(other.location())))
-          || other.folders().stream()
-              .map(folder -> resolved(Location.of(folder)))
-              .anyMatch(theirs -> mayContain(ours, theirs) || mayContain(theirs, ours))) {
+      if (mayHaveFilesIn(ours, other)) {
         throw version.refusal(
             "the table %s has files in its folder %s".formatted(other.name(), root));
       }
     }
+  }
+
+  /** Whether another table may have files in any of these folders. */
+  boolean areSharedWith(Neighbour other) {
+    return all.stream().anyMatch(folder -> mayHaveFilesIn(folder, other));
+  }
+
+  private static boolean mayHaveFilesIn(Location folder, Neighbour other) {
+    return mayContain(folder, resolved(Location.of(other.location())))
+        || other.folders().stream()
+            .map(each -> resolved(Location.of(each)))
+            .anyMatch(theirs -> mayContain(folder, theirs) || mayContain(theirs, folder));
   }
 
   /** One name node goes by several names. */

@@ -130,30 +130,33 @@ public record History(TableState table) {
     table.storage().delete(fileOf(job.id(), job.job()));
   }
 
-  /** Deletes the oldest jobs, but not the last clean-up, by which the next is timed. */
+  /** Deletes the oldest jobs, but not the last finished clean-up, by which the next is timed. */
   void trim() throws IOException {
     List<Location> files = newestFirst();
-    Optional<Location> lastClean = lastOf(JobKind.CLEAN, files);
-    table
-        .storage()
-        .deleteBatch(
-            files.stream()
-                .skip(KEPT_JOBS)
-                .filter(file -> !lastClean.equals(Optional.of(file)))
-                .toList());
+    if (files.size() > KEPT_JOBS) {
+      Optional<Location> lastClean =
+          lastDone(JobKind.CLEAN, files).map(job -> fileOf(job.id(), job.job()));
+      table
+          .storage()
+          .deleteBatch(
+              files.stream()
+                  .skip(KEPT_JOBS)
+                  .filter(file -> !lastClean.equals(Optional.of(file)))
+                  .toList());
+    }
   }
 
+  /** When the last job of a kind began that did not fail. */
   Optional<Instant> lastStart(JobKind kind) {
-    return lastOf(kind, IoFailures.onStorage(this::newestFirst))
-        .map(
-            file ->
-                Instant.ofEpochMilli(
-                    HexFormat.fromHexDigitsToLong(file.name(), 0, 16) >>> RANDOM_BITS));
+    return lastDone(kind, IoFailures.onStorage(this::newestFirst))
+        .map(job -> Instant.ofEpochMilli(job.startedMs()));
   }
 
-  private static Optional<Location> lastOf(JobKind kind, List<Location> newestFirst) {
+  private Optional<JobRecord> lastDone(JobKind kind, List<Location> newestFirst) {
     return newestFirst.stream()
         .filter(file -> file.name().endsWith("." + kind.label() + ".json"))
+        .flatMap(file -> IoFailures.onStorage(() -> read(file)).stream())
+        .filter(job -> job.state() == JobRecord.State.DONE)
         .findFirst();
   }
 

@@ -1,6 +1,5 @@
 package dev.lakeplan.upkeep.internal;
 
-import dev.lakeplan.batch.Progress;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.TableState;
 import dev.lakeplan.upkeep.JobKind;
@@ -33,6 +32,7 @@ final class KeptTable {
   private final Toolkit toolkit;
   private final Lane quick;
   private final Lane slow;
+  private final Pace pace;
   private final Schedule schedule = new Schedule();
   private @Nullable FormatTable table;
   private int pollFailures;
@@ -41,7 +41,8 @@ final class KeptTable {
   private volatile boolean visiting;
   private volatile boolean wasSlow;
 
-  KeptTable(UpkeepService.Listed listed, Toolkit toolkit, Lane quick, Lane slow) {
+  KeptTable(UpkeepService.Listed listed, Toolkit toolkit, Lane quick, Lane slow, Pace pace) {
+    this.pace = pace;
     this.listed = listed;
     this.toolkit = toolkit;
     this.quick = quick;
@@ -82,7 +83,10 @@ final class KeptTable {
       if (pollFailures++ == 0 && !Thread.currentThread().isInterrupted()) {
         LOG.warn("Cannot keep {}: {}", listed.name(), toolkit.describer().apply(e));
       }
-      nextPoll = Instant.now().plus(Schedule.backOff(Duration.ZERO, Math.min(pollFailures, 6)));
+      // A poll that ran into a timeout has kept all other tables waiting.
+      Duration rest = Duration.between(now, Instant.now()).multipliedBy(REST);
+      nextPoll =
+          Instant.now().plus(rest).plus(Schedule.backOff(Duration.ZERO, Math.min(pollFailures, 6)));
     }
   }
 
@@ -93,7 +97,7 @@ final class KeptTable {
 
   private void assess(FormatTable open, Schedule.Visit visit) {
     Instant start = Instant.now();
-    Round round = new Round(toolkit, open, Progress.NONE);
+    Round round = new Round(toolkit, open, pace.forRound());
     round.assess(visit.kinds(), visit.quiet());
     Duration took = Duration.between(start, Instant.now());
     List<Need> due = round.due();

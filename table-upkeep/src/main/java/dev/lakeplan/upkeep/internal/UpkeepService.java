@@ -1,6 +1,5 @@
 package dev.lakeplan.upkeep.internal;
 
-import dev.lakeplan.batch.Progress;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.upkeep.JobKind;
 import dev.lakeplan.upkeep.JobRecord;
@@ -54,6 +53,7 @@ public final class UpkeepService implements AutoCloseable {
   private final Duration interval;
   private final Lane quick;
   private final Lane slow;
+  private final Pace pace = new Pace(Runtime.getRuntime().availableProcessors());
   private final Map<String, KeptTable> kept = new ConcurrentHashMap<>();
   private final Map<JobRecord, Round> queued = new ConcurrentHashMap<>();
   private final ScheduledExecutorService poller =
@@ -95,7 +95,7 @@ public final class UpkeepService implements AutoCloseable {
         .removeIf(entry -> !tables.containsKey(entry.getKey()) && entry.getValue().release());
     for (Listed table : tables.values()) {
       if (!poller.isShutdown()) {
-        kept.computeIfAbsent(table.name(), name -> new KeptTable(table, toolkit, quick, slow))
+        kept.computeIfAbsent(table.name(), name -> new KeptTable(table, toolkit, quick, slow, pace))
             .poll(table.chosen());
       }
     }
@@ -112,7 +112,7 @@ public final class UpkeepService implements AutoCloseable {
       throw new RejectedExecutionException(
           MAX_QUEUED_JOBS + " jobs are waiting already, or the server is stopping");
     }
-    Round round = new Round(toolkit, table, Progress.NONE);
+    Round round = new Round(toolkit, table, pace.forRound());
     JobRecord job = round.queue(kind, reason);
     queued.put(job, round);
     enqueue(job);
@@ -139,6 +139,11 @@ public final class UpkeepService implements AutoCloseable {
     } catch (RuntimeException e) {
       round.giveUp(job, e);
     }
+  }
+
+  /** Tells the service that the server has answered a query, to which its jobs then give way. */
+  public void noteQuery() {
+    pace.noteQuery();
   }
 
   /** How many tables are in a state. A pattern that cannot be listed counts as one that fails. */

@@ -78,6 +78,21 @@ class ScheduleTest {
     lane.stop();
   }
 
+  @Test
+  void jobsTogetherKeepToAnEighthOfTheCoresOnlyWhileThereAreQueries() {
+    Pace small = new Pace(2);
+    Pace large = new Pace(64);
+    long step = 10_000_000;
+    long now = System.nanoTime() + step;
+    assertThat(small.restAfter(step, now - step)).isZero();
+
+    small.noteQuery();
+    large.noteQuery();
+    assertThat(List.of(small.restAfter(step, now), small.restAfter(step, now)))
+        .containsExactly(3 * step, 7 * step);
+    assertThat(large.restAfter(step, now)).isZero();
+  }
+
   private static Need need(String name, long gain, long cost) {
     return new Need(JobKind.COMPACT, name, true, gain, cost);
   }

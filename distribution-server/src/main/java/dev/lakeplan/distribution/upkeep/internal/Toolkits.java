@@ -12,6 +12,7 @@ import dev.lakeplan.distribution.config.UpkeepConfig;
 import dev.lakeplan.distribution.plugin.Plugins;
 import dev.lakeplan.distribution.server.Failures;
 import dev.lakeplan.format.FormatTable;
+import dev.lakeplan.format.iceberg.internal.ConfinableTable;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
 import dev.lakeplan.upkeep.JobRecord;
@@ -31,6 +32,16 @@ public record Toolkits(Settings settings, Plugins plugins, Runners runners) {
   /** For a command or a route, which runs one job at a time and reports to its caller. */
   public Upkeep upkeep() {
     return new Upkeep(toolkit(settings.workspace(), (table, job) -> {}));
+  }
+
+  /**
+   * A table for the server's jobs, which must not carry rows between callers with different rights.
+   */
+  public FormatTable forServer(FormatTable table) {
+    return (settings.access().authenticates() || settings.frontsUpstream())
+            && table instanceof ConfinableTable confinable
+        ? confinable.confined()
+        : table;
   }
 
   /** A failure in words that hold no secret. */

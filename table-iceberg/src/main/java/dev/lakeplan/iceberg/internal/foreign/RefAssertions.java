@@ -24,7 +24,11 @@ final class RefAssertions extends ForwardingOperations {
   }
 
   private static boolean onlyRemoves(TableMetadata next) {
-    return next.changes().stream().anyMatch(MetadataUpdate.RemoveSnapshots.class::isInstance)
+    return next.changes().stream()
+            .anyMatch(
+                change ->
+                    change instanceof MetadataUpdate.RemoveSnapshots
+                        || change instanceof MetadataUpdate.RemoveSnapshotRef)
         && next.changes().stream().noneMatch(MetadataUpdate.SetSnapshotRef.class::isInstance);
   }
 

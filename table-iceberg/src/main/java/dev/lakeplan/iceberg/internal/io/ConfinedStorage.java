@@ -17,6 +17,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -31,9 +32,20 @@ public final class ConfinedStorage implements FileIO {
   private final FileIO storage;
   private final List<Location> roots = new ArrayList<>();
   private final Location stateDirectory;
+  private final String bounds;
 
   public ConfinedStorage(FileIO storage, WarehouseConfig config) {
+    this(storage, config, "the warehouse. To allow it, add it to allowed-locations");
+  }
+
+  /** Confines storage to the folders of one table. */
+  public ConfinedStorage(FileIO storage, Location table, List<Location> otherFolders) {
+    this(storage, new WarehouseConfig(table, otherFolders, Map.of()), "the table's own folders");
+  }
+
+  private ConfinedStorage(FileIO storage, WarehouseConfig config, String bounds) {
     this.storage = storage;
+    this.bounds = bounds;
     roots.add(resolved(config.location()));
     config.allowedLocations().forEach(root -> roots.add(resolved(root)));
     stateDirectory = resolved(config.stateDirectory());
@@ -107,9 +119,7 @@ public final class ConfinedStorage implements FileIO {
       throw new ForbiddenException("Location %s is reserved for Lakeplan's own files", location);
     }
     if (hasParentSegment(target) || roots.stream().noneMatch(root -> root.contains(target))) {
-      throw new ForbiddenException(
-          "Location %s is outside the warehouse. To allow it, add it to allowed-locations",
-          location);
+      throw new ForbiddenException("Location %s is outside %s", location, bounds);
     }
     // A write or a delete acts on a link to a file, and not on the file.
     if (isLinkToFile(location)) {
