@@ -27,6 +27,7 @@
     <module>bucket-compaction</module>
     <module>value-index</module>
     <module>table-cleanup</module>
+    <module>query-log</module>
     <module>format-spi</module>
     <module>format-paimon</module>
     <module>format-iceberg</module>
@@ -141,6 +142,11 @@
       <dependency>
         <groupId>dev.lakeplan</groupId>
         <artifactId>value-index</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.lakeplan</groupId>
+        <artifactId>query-log</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

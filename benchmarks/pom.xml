@@ -33,7 +33,12 @@
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>
-      <artifactId>format-spi</artifactId>
+      <artifactId>table-upkeep</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.trino.tpch</groupId>
+      <artifactId>tpch</artifactId>
+      <version>1.2</version>
     </dependency>
     <dependency>
       <groupId>dev.lakeplan</groupId>

@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>query-log</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>planner-core</artifactId>
     </dependency>
     <dependency>
@@ -176,6 +180,10 @@
                 <relocation>
                   <pattern>dev.lakeplan.planner</pattern>
                   <shadedPattern>dev.lakeplan.catalog.internal.planner</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>dev.lakeplan.querylog</pattern>
+                  <shadedPattern>dev.lakeplan.catalog.internal.querylog</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>dev.lakeplan.shards</pattern>

@@ -21,6 +21,10 @@
   <dependencies>
     <dependency>
       <groupId>dev.lakeplan</groupId>
+      <artifactId>query-log</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
       <artifactId>format-iceberg</artifactId>
     </dependency>
     <dependency>

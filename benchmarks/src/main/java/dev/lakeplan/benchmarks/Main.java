@@ -34,6 +34,8 @@ public final class Main implements Callable<Integer> {
     CLEANUP(CleanupBenchmark::run),
     UPKEEP(UpkeepBenchmark::runStreams),
     UPKEEP_LATENCY(UpkeepBenchmark::runLatency),
+    TUNING(TuningBenchmark::run),
+    QUERY_LOG(QueryLogBenchmark::run),
     CSV(RewriteBenchmark::runLoad),
     PAIMON_TAIL(PaimonTailBenchmark::run),
     PAIMON_MANIFESTS(PaimonManifestsBenchmark::run);

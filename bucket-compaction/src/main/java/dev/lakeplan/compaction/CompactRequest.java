@@ -128,7 +128,10 @@ public final class CompactRequest {
       throw new InvalidOptionsException("Name a column to sort by");
     }
     return with(
-        copy -> copy.layout = new Layout(columns, zOrder, layout.force(), layout.currentSpec()));
+        copy ->
+            copy.layout =
+                new Layout(
+                    columns, zOrder, layout.force(), layout.currentSpec(), layout.keepsLarge()));
   }
 
   /**
@@ -139,7 +142,13 @@ public final class CompactRequest {
   public CompactRequest withForce() {
     return with(
         copy ->
-            copy.layout = new Layout(layout.sortBy(), layout.zOrder(), true, layout.currentSpec()));
+            copy.layout =
+                new Layout(
+                    layout.sortBy(),
+                    layout.zOrder(),
+                    true,
+                    layout.currentSpec(),
+                    layout.keepsLarge()));
   }
 
   /**
@@ -149,7 +158,23 @@ public final class CompactRequest {
    */
   public CompactRequest withCurrentSpec() {
     return with(
-        copy -> copy.layout = new Layout(layout.sortBy(), layout.zOrder(), layout.force(), true));
+        copy ->
+            copy.layout =
+                new Layout(
+                    layout.sortBy(), layout.zOrder(), layout.force(), true, layout.keepsLarge()));
+  }
+
+  /**
+   * Does not split a file of an Iceberg table only because it is far over the target size.
+   *
+   * @return a changed copy
+   */
+  public CompactRequest withoutSplitting() {
+    return with(
+        copy ->
+            copy.layout =
+                new Layout(
+                    layout.sortBy(), layout.zOrder(), layout.force(), layout.currentSpec(), true));
   }
 
   /**

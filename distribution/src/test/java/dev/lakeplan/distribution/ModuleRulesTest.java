@@ -39,6 +39,7 @@ class ModuleRulesTest {
   private static final String COMPACTION = "dev.lakeplan.compaction..";
   private static final String VALUE_INDEX = "dev.lakeplan.valueindex..";
   private static final String CLEANUP = "dev.lakeplan.cleanup..";
+  private static final String QUERY_LOG = "dev.lakeplan.querylog..";
   private static final String UPKEEP = "dev.lakeplan.upkeep..";
   private static final String FORMAT_SPI = "dev.lakeplan.format";
   private static final String FORMAT_ICEBERG = "dev.lakeplan.format.iceberg..";
@@ -124,6 +125,7 @@ class ModuleRulesTest {
             COMPACTION,
             VALUE_INDEX,
             CLEANUP,
+            QUERY_LOG,
             UPKEEP,
             FORMAT_SPI,
             FORMAT_ICEBERG,
@@ -163,6 +165,7 @@ class ModuleRulesTest {
     mayUse(INPUT_FORMATS, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(FORMAT_SPI, FILEIO_SPI, PLANNER_API, MANIFEST_SORT, LOOKAHEAD, COMPACTION, CLEANUP);
     mayUse(CLEANUP, TABLE_ICEBERG, FILEIO_SPI, BATCH);
+    mayUse(QUERY_LOG, PLANNER_API, FILTER_READING, TABLE_ICEBERG);
     mayUse(COMPACTION, PLANNER_API, TABLE_ICEBERG, BATCH);
     mayUse(VALUE_INDEX, PLANNER_API, FILTER_READING, TABLE_ICEBERG, FILEIO_SPI, BATCH);
     mayUse(SHARDS, PLANNER_API, BATCH);

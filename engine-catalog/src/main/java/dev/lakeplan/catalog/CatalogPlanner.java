@@ -13,17 +13,21 @@ import org.apache.iceberg.util.EnvironmentUtil;
  *
  * @param pageSize empty to choose by the scan
  */
-record CatalogPlanner(Planner planner, Fallback fallback, Optional<Integer> pageSize) {
+record CatalogPlanner(
+    Planner planner, Fallback fallback, EngineLog log, Optional<Integer> pageSize) {
   private static final Duration PAUSE_AFTER_TIMEOUT = Duration.ofSeconds(30);
 
   static CatalogPlanner of(String name, CatalogSettings settings, Catalog delegate) {
+    EngineLog log = new EngineLog(settings.queryLog());
     return new CatalogPlanner(
-        choose(name, settings, delegate),
+        choose(name, settings, delegate, log),
         new Fallback(PlanCounts.of(name), settings.fallback()),
+        log,
         settings.pageSize());
   }
 
-  private static Planner choose(String name, CatalogSettings settings, Catalog delegate) {
+  private static Planner choose(
+      String name, CatalogSettings settings, Catalog delegate, EngineLog log) {
     Optional<Map<String, String>> rest =
         delegate instanceof RESTCatalog catalog
             ? Optional.of(catalog.properties())
@@ -36,7 +40,7 @@ record CatalogPlanner(Planner planner, Fallback fallback, Optional<Integer> page
             .mode()
             .orElse(hasServer ? CatalogSettings.Mode.SERVER : CatalogSettings.Mode.EMBEDDED);
     if (mode == CatalogSettings.Mode.EMBEDDED) {
-      return new EmbeddedPlanner(settings.index());
+      return new EmbeddedPlanner(settings.index(), log);
     }
     return new ServerPlanner(
         name,
@@ -50,6 +54,7 @@ record CatalogPlanner(Planner planner, Fallback fallback, Optional<Integer> page
   }
 
   void close() {
+    log.close();
     planner.close();
   }
 }

@@ -32,6 +32,7 @@ record CatalogSettings(
     Optional<Map<String, String>> server,
     EmbeddedPlanner.Limits index,
     boolean fallback,
+    boolean queryLog,
     Duration timeout,
     Optional<Integer> pageSize) {
 
@@ -51,6 +52,7 @@ record CatalogSettings(
   private static final String CACHE_DIR = "lakeplan.cache-dir";
   private static final String CACHE_SIZE = "lakeplan.cache-size";
   private static final String MEMORY_SIZE = "lakeplan.memory-size";
+  private static final String QUERY_LOG = "lakeplan.query-log";
   private static final String TIMEOUT = "lakeplan.timeout-ms";
   private static final String PAGE_SIZE = "lakeplan.page-size";
 
@@ -63,6 +65,7 @@ record CatalogSettings(
           CACHE_SIZE,
           MEMORY_SIZE,
           FALLBACK,
+          QUERY_LOG,
           TIMEOUT,
           PAGE_SIZE);
 
@@ -85,6 +88,7 @@ record CatalogSettings(
             value(properties, CACHE_SIZE, ByteSizes::parse)
                 .orElse(PlannerConfig.defaults().cacheBytes())),
         value(properties, FALLBACK, CatalogSettings::parseFlag).orElse(true),
+        value(properties, QUERY_LOG, CatalogSettings::parseFlag).orElse(true),
         Duration.ofMillis(
             value(properties, TIMEOUT, text -> parseCount(text, Integer.MAX_VALUE)).orElse(60_000)),
         value(properties, PAGE_SIZE, text -> parseCount(text, EngineScan.MAX_PAGE_SIZE)));
@@ -98,8 +102,9 @@ record CatalogSettings(
   private static void checkKnown(String key) {
     if (key.startsWith(PREFIX) && !key.startsWith(SERVER_PREFIX) && !KEYS.contains(key)) {
       throw new IllegalArgumentException(
-          "Unknown catalog property %s. Did you mean %s?"
-              .formatted(key, NearestName.to(key, KEYS).orElseThrow()));
+          "Unknown catalog property "
+              + key
+              + NearestName.to(key, KEYS).map(". Did you mean %s?"::formatted).orElse(""));
     }
   }
 

@@ -38,12 +38,14 @@ final class EmbeddedPlanner implements Planner {
   private static final Map<Limits, EnginePlanner> SHARED = new ConcurrentHashMap<>();
 
   private final Limits limits;
+  private final EngineLog log;
 
   /** The locations of the tables that this catalog's storage credentials have been seen to read. */
   private final Set<String> readable = ConcurrentHashMap.newKeySet();
 
-  EmbeddedPlanner(Limits limits) {
+  EmbeddedPlanner(Limits limits, EngineLog log) {
     this.limits = limits;
+    this.log = log;
   }
 
   @Override
@@ -51,7 +53,7 @@ final class EmbeddedPlanner implements Planner {
     if (!readable.contains(table.location())) {
       checkReadable(table);
     }
-    return bytesOf(shared().plan(table, request));
+    return bytesOf(shared().plan(table, request, log.startPlan(table)));
   }
 
   /** Otherwise the shared index would show paths and bounds to a catalog that storage refuses. */

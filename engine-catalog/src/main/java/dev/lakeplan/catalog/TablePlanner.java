@@ -25,7 +25,8 @@ record TablePlanner(CatalogPlanner catalog, TableIdentifier name) {
     } catch (RuntimeException | LinkageError e) {
       scan.checkFilter();
       catalog.fallback().allow(scan.table().name(), e);
-      return scan.stock().apply(metrics);
+      return CloseableIterable.whenComplete(
+          scan.stock().apply(metrics), () -> catalog.log().plannedByIceberg(scan, metrics));
     }
   }
 

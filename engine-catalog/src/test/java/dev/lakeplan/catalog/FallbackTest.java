@@ -42,7 +42,8 @@ import org.slf4j.LoggerFactory;
 /** A planner that fails, in place of the embedded one. */
 class FallbackTest {
   private static final Planner REAL =
-      new EmbeddedPlanner(new EmbeddedPlanner.Limits(1 << 20, Path.of("target/index"), 0));
+      new EmbeddedPlanner(
+          new EmbeddedPlanner.Limits(1 << 20, Path.of("target/index"), 0), new EngineLog(false));
   private static final List<Integer> ALL = IntStream.range(0, 20).boxed().toList();
 
   private final LakeplanCatalog catalog = Catalogs.open(Map.of());
@@ -70,7 +71,8 @@ class FallbackTest {
     return PlannedTable.of(
         catalog.delegate().loadTable(Catalogs.NAME),
         Catalogs.NAME,
-        new CatalogPlanner(planner, new Fallback(counts, fallback), Optional.of(3)));
+        new CatalogPlanner(
+            planner, new Fallback(counts, fallback), new EngineLog(false), Optional.of(3)));
   }
 
   /** Lets so many pages after the first succeed. */

@@ -2,6 +2,7 @@ package dev.lakeplan.paimon;
 
 import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.InvalidScanException;
+import dev.lakeplan.planner.internal.BadLiteralException;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Signed;
 import java.util.List;
@@ -58,6 +59,8 @@ record PaimonFilters(Filter filter, RowType row, boolean caseSensitive, boolean 
     if (node.expression() instanceof UnboundPredicate<?> predicate) {
       try {
         return leaf(predicate, node.op());
+      } catch (BadLiteralException e) {
+        throw e.in(filter);
       } catch (IllegalArgumentException e) {
         throw filter.mistakeIn(predicate, String.valueOf(e.getMessage()));
       }
@@ -101,8 +104,8 @@ record PaimonFilters(Filter filter, RowType row, boolean caseSensitive, boolean 
     try {
       return PaimonLiterals.coerce(literal, column.type());
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
-          "Cannot compare %s with %s: %s".formatted(column, literal, e.getMessage()), e);
+      throw new BadLiteralException(
+          literal, "Cannot compare %s with %s: %s".formatted(column, literal, e.getMessage()), e);
     }
   }
 }

@@ -2,6 +2,7 @@ package dev.lakeplan.planner;
 
 import java.util.IdentityHashMap;
 import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Literal;
 
 /**
  * A row filter: an unbound Iceberg expression, and the text that it came from, if any. Columns and
@@ -12,9 +13,9 @@ import org.apache.iceberg.expressions.Expression;
 public final class Filter {
   private final Expression expression;
   private final String text;
-  private final IdentityHashMap<Expression, Integer> offsets;
+  private final IdentityHashMap<Object, Integer> offsets;
 
-  Filter(Expression expression, String text, IdentityHashMap<Expression, Integer> offsets) {
+  Filter(Expression expression, String text, IdentityHashMap<Object, Integer> offsets) {
     this.expression = expression;
     this.text = text;
     this.offsets = offsets;
@@ -59,7 +60,23 @@ public final class Filter {
    *     filter was parsed from text
    */
   public InvalidScanException mistakeIn(Expression predicate, String problem) {
-    Integer offset = offsets.get(predicate);
+    return mistakeInPart(predicate, problem);
+  }
+
+  /**
+   * Makes the error for a problem with one of this filter's literals.
+   *
+   * @param literal the very object that is part of {@link #expression}
+   * @param problem what is wrong with it
+   * @return an exception for the caller to throw, which shows the literal's position if the filter
+   *     was parsed from text
+   */
+  public InvalidScanException mistakeInLiteral(Literal<?> literal, String problem) {
+    return mistakeInPart(literal, problem);
+  }
+
+  private InvalidScanException mistakeInPart(Object part, String problem) {
+    Integer offset = offsets.get(part);
     return offset == null ? new InvalidScanException(problem) : mistakeAt(text, offset, problem);
   }
 

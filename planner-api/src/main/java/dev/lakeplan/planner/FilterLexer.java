@@ -26,6 +26,8 @@ final class FilterLexer {
 
   private static final Pattern NUMBER =
       Pattern.compile("[+-]?(\\d+\\.?\\d*|\\.\\d+)([eE][+-]?\\d{1,3})?");
+  private static final Pattern DATE_OR_TIME =
+      Pattern.compile("\\d{4}-\\d\\d?-\\d\\d?|\\d\\d?:\\d\\d(:\\d\\d)?");
   private static final Pattern WORD = Pattern.compile("[\\p{L}_][\\p{L}\\p{N}_]*");
   private static final Pattern SYMBOL = Pattern.compile("<=|>=|<>|!=|==|[<>=(),.]");
 
@@ -60,6 +62,13 @@ final class FilterLexer {
     }
     if (first == '"' || first == '`') {
       return quoted(Kind.QUOTED_NAME, first);
+    }
+    Optional<Token> bare = match(Kind.STRING, DATE_OR_TIME);
+    if (bare.isPresent()) {
+      throw Filter.mistakeAt(
+          text,
+          bare.get().offset(),
+          "put a date or a time in single quotes, as in '" + bare.get().text() + "'");
     }
     return match(Kind.NUMBER, NUMBER)
         .or(() -> match(Kind.WORD, WORD))

@@ -3,7 +3,9 @@ package dev.lakeplan.planner;
 import dev.lakeplan.planner.FilterLexer.Kind;
 import dev.lakeplan.planner.FilterLexer.Token;
 import java.math.BigDecimal;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Locale;
@@ -12,6 +14,7 @@ import java.util.stream.Stream;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.UnboundPredicate;
 import org.apache.iceberg.expressions.UnboundTerm;
 import org.apache.iceberg.transforms.Transforms;
 
@@ -31,7 +34,11 @@ final class FilterParser {
 
   private final String text;
   private final List<Token> tokens;
-  private final IdentityHashMap<Expression, Integer> offsets = new IdentityHashMap<>();
+  private final IdentityHashMap<Object, Integer> offsets = new IdentityHashMap<>();
+
+  /** Where the literals start that the next predicate will take. */
+  private final Deque<Integer> literalOffsets = new ArrayDeque<>();
+
   private int next;
   private int nesting;
 
@@ -132,6 +139,7 @@ final class FilterParser {
 
   private Expression like(Token start, UnboundTerm<Object> term) {
     Token token = take(Kind.STRING, "a pattern such as 'abc%'");
+    literalOffsets.add(token.offset());
     String pattern = token.text();
     StringBuilder prefix = new StringBuilder();
     for (int i = 0; i < pattern.length(); i++) {
@@ -192,6 +200,11 @@ final class FilterParser {
 
   private Object literal() {
     Token token = peek();
+    literalOffsets.add(token.offset());
+    if (token.kind() == Kind.QUOTED_NAME) {
+      throw mistake(
+          token, "these quotes name a column. Put a value in single quotes, as in '2024-01-02'");
+    }
     if (token.kind() == Kind.NUMBER) {
       next++;
       BigDecimal number = new BigDecimal(token.text());
@@ -214,7 +227,9 @@ final class FilterParser {
 
   private Expression test(
       Token start, Operation op, UnboundTerm<Object> term, List<Object> values) {
-    return at(start, Expressions.predicate(op, term, values));
+    UnboundPredicate<Object> predicate = Expressions.predicate(op, term, values);
+    predicate.literals().forEach(literal -> offsets.put(literal, literalOffsets.remove()));
+    return at(start, predicate);
   }
 
   private Expression at(Token start, Expression predicate) {

@@ -52,7 +52,9 @@ class FilterTest {
           a = 1 && b = 2          | 7  | unexpected character '&'
           a = null                | 5  | IS NULL
           a = "text"              | 5  | single quotes
-          day = 2024-01-02        | 11 | found '-01'
+          day = 2024-01-02        | 7  | single quotes, as in '2024-01-02'
+          at > 10:30              | 6  | single quotes, as in '10:30'
+          day = "2024-01-02"      | 7  | name a column
           a like '%x'             | 8  | only a prefix
           lower(a) = 'x'          | 1  | unknown function 'lower'
           bucket(0, a) = 1        | 8  | positive whole number

@@ -4,6 +4,8 @@ import java.util.Locale;
 
 /** The jobs of upkeep, in the order in which a round runs them. */
 public enum JobKind {
+  /** Follows the advice of the query log. */
+  TUNE,
   /** Packs small files and applies deletes. */
   COMPACT,
   /** Merges manifests, and sorts them if the table asks for that. */

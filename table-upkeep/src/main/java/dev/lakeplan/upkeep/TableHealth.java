@@ -17,6 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param historyBytes what an expiry would free if it kept only the newest snapshot of each branch
  * @param reclaimableBytes what an expiry would free now, by the table's own retention
  * @param needs the jobs that would help
+ * @param advice what would make its recorded queries cheaper
  * @param warnings the parts that could not be judged, and why
  * @param error why the table could not be read at all, in which case every count is zero
  */
@@ -31,11 +32,17 @@ public record TableHealth(
     long historyBytes,
     long reclaimableBytes,
     List<Need> needs,
+    List<Advice> advice,
     List<String> warnings,
     @Nullable String error) {
-  /** Puts unreadable tables first, and then those with the most to gain. */
+  /**
+   * Puts unreadable tables first, then those whose queries could save most, and then the untidiest.
+   */
   public static final Comparator<TableHealth> WORST_FIRST =
       Comparator.comparing((TableHealth health) -> health.error == null)
+          .thenComparingLong(
+              health ->
+                  -health.advice.stream().mapToLong(each -> Math.max(0, each.savedBytes())).sum())
           .thenComparingLong(
               health -> -health.deleteFiles - health.needs.stream().mapToLong(Need::gain).sum())
           .thenComparingLong(health -> -health.historyBytes)
@@ -49,6 +56,6 @@ public record TableHealth(
    * @return a health without counts
    */
   public static TableHealth unreadable(String table, String error) {
-    return new TableHealth(table, 0, 0, 0, 0, 0, 0, 0, 0, List.of(), List.of(), error);
+    return new TableHealth(table, 0, 0, 0, 0, 0, 0, 0, 0, List.of(), List.of(), List.of(), error);
   }
 }

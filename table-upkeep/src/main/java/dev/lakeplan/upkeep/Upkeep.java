@@ -1,14 +1,17 @@
 package dev.lakeplan.upkeep;
 
+import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.batch.Progress;
 import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.TableState;
 import dev.lakeplan.manifestsort.Inspection;
 import dev.lakeplan.upkeep.internal.History;
+import dev.lakeplan.upkeep.internal.Queries;
 import dev.lakeplan.upkeep.internal.Round;
 import dev.lakeplan.upkeep.internal.Survey;
 import dev.lakeplan.upkeep.internal.Toolkit;
+import java.time.Clock;
 import java.util.EnumSet;
 
 /**
@@ -32,7 +35,7 @@ public final class Upkeep {
    * @param workspace what each job may use
    */
   public Upkeep(UpkeepPolicy policy, Workspace workspace) {
-    this(Toolkit.local(policy, workspace));
+    this(Toolkit.local(policy, workspace, Clock.systemUTC()));
   }
 
   /**
@@ -66,6 +69,18 @@ public final class Upkeep {
    */
   public TableHealth health(FormatTable table, Inspection inspection, Progress progress) {
     return new Survey(toolkit, table, inspection, progress).health();
+  }
+
+  /**
+   * Reads an Iceberg table's query log, and says what would make its scans cheaper. It reads a
+   * sample of the manifests, and the first rows of a few data files. It changes nothing.
+   *
+   * @param table the table
+   * @return the shapes of its filters, and the advice
+   * @throws UnsupportedOperationException for a table of another format
+   */
+  public QueryReport queries(FormatTable table) {
+    return new Queries(toolkit, table).report();
   }
 
   /**

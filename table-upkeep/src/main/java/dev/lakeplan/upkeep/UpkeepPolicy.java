@@ -2,6 +2,7 @@ package dev.lakeplan.upkeep;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.lakeplan.batch.ByteSizes;
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.batch.internal.Durations;
 import dev.lakeplan.cleanup.CleanRequest;
@@ -26,17 +27,20 @@ public final class UpkeepPolicy {
   public static final String PAUSED = PROPERTY + ".paused";
 
   private static final Map<String, String> DEFAULTS =
-      Map.of(
-          "paused", "false",
-          "delay", "30s",
-          "compact", "true",
-          "manifests", "true",
-          "index", "true",
-          "expire", "false",
-          "clean", "false",
-          "clean.interval", "1d",
-          "clean.older-than", "3d",
-          "clean.allow-recent", "false");
+      Map.ofEntries(
+          Map.entry("paused", "false"),
+          Map.entry("delay", "30s"),
+          Map.entry("compact", "true"),
+          Map.entry("manifests", "true"),
+          Map.entry("index", "true"),
+          Map.entry("expire", "false"),
+          Map.entry("clean", "false"),
+          Map.entry("clean.interval", "1d"),
+          Map.entry("clean.older-than", "3d"),
+          Map.entry("clean.allow-recent", "false"),
+          Map.entry("tune", "false"),
+          Map.entry("tune.budget", "100GiB"),
+          Map.entry("tune.drop-index-after", "14d"));
 
   private final Map<String, String> options;
 
@@ -66,7 +70,9 @@ public final class UpkeepPolicy {
     }
     try {
       Function<String, ?> parser =
-          usual.matches("true|false") ? UpkeepPolicy::flag : Durations::parse;
+          usual.matches("true|false")
+              ? UpkeepPolicy::flag
+              : usual.endsWith("B") ? ByteSizes::parse : Durations::parse;
       requireNonNull(parser.apply(value));
     } catch (IllegalArgumentException e) {
       throw new InvalidOptionsException(PROPERTY + "." + option + ": " + e.getMessage());
@@ -98,6 +104,17 @@ public final class UpkeepPolicy {
     return policy;
   }
 
+  /**
+   * Tells whether a table asks for the service by itself. One that asks for tuning does.
+   *
+   * @param properties all its properties
+   * @return whether the service keeps it although no pattern names it
+   */
+  public static boolean isAskedFor(Map<String, String> properties) {
+    return Boolean.parseBoolean(
+        properties.getOrDefault(PROPERTY, properties.getOrDefault(PROPERTY + ".tune", "")).strip());
+  }
+
   private static boolean flag(String text) {
     if (!text.strip().matches("(?i)true|false")) {
       throw new IllegalArgumentException("expected true or false, found '" + text + "'");
@@ -127,6 +144,16 @@ public final class UpkeepPolicy {
   /** {@return how long the service lets commits gather before it looks at a table} */
   public Duration delay() {
     return Durations.parse(option("delay"));
+  }
+
+  /** {@return the most bytes that tuning rewrites in one table within 24 hours} */
+  public long tuningBudget() {
+    return ByteSizes.parse(option("tune.budget"));
+  }
+
+  /** {@return how long an index that tuning has made may go unused before it is dropped} */
+  public Duration unusedIndexAge() {
+    return Durations.parse(option("tune.drop-index-after"));
   }
 
   /** {@return the time between two clean-ups} */

@@ -18,6 +18,7 @@ import dev.lakeplan.testing.UpsertedTable;
 import dev.lakeplan.upkeep.internal.Toolkit;
 import dev.lakeplan.upkeep.internal.UpkeepService;
 import java.nio.file.Path;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.Callable;
@@ -33,7 +34,7 @@ class UpkeepServiceTest extends UpkeepTestBase {
   private UpkeepService serve(UpkeepService.Listed... tables) {
     UpkeepService service =
         new UpkeepService(
-            Toolkit.local(PROMPT, Workspace.defaults()),
+            Toolkit.local(PROMPT, Workspace.defaults(), Clock.systemUTC()),
             List.of(() -> List.of(tables)),
             Duration.ofMillis(10),
             1);

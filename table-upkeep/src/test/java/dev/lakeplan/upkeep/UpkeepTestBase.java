@@ -16,6 +16,7 @@ import dev.lakeplan.planner.core.PlannerConfig;
 import dev.lakeplan.shards.ShardSchemes;
 import dev.lakeplan.shards.iceberg.ShardedFiles;
 import dev.lakeplan.testing.UpsertedTable;
+import dev.lakeplan.valueindex.ValueIndex;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +31,8 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class UpkeepTestBase {
   final FileIO local = new LocalFileIOProvider().create(Map.of());
   final FileIO storage = mock(FileIO.class, delegatesTo(local));
-  private final ScanPlanner planner = new ColumnarPlanner(PlannerConfig.defaults());
+  final ScanPlanner planner =
+      new ColumnarPlanner(PlannerConfig.defaults().withStage(ValueIndex.stage()));
   private final IcebergFormat iceberg =
       new IcebergFormat(planner, new ShardedFiles(new ShardSchemes()));
   Warehouse warehouse;

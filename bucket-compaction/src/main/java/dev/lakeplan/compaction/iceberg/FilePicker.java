@@ -168,6 +168,7 @@ record FilePicker(CompactionSpec spec, Ordering ordering) {
   private boolean mustBeRewritten(Candidate file) {
     return spec.layout().force()
         || (file.shard == null
+            && !spec.layout().keepsLarge()
             && file.rows > 1
             && file.bytes > Math.max(NEVER_OVERSIZED, OVERSIZED * spec.targetFileBytes()));
   }

@@ -51,6 +51,7 @@ public final class Cli {
             .addSubcommand(withFlags(new TablesCommand(session), Scope.COMMAND, Scope.UPKEEP))
             .addSubcommand(withFlags(new PlanCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new InspectCommand(session), Scope.COMMAND))
+            .addSubcommand(withFlags(new QueriesCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new CompactManifestsCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new TailCommand(session), Scope.COMMAND))
             .addSubcommand(withFlags(new IngestCommand(session), Scope.COMMAND))

@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.batch.internal.Shell;
 import dev.lakeplan.distribution.config.Settings;
 import dev.lakeplan.distribution.demo.DemoTable;
 import dev.lakeplan.distribution.plugin.internal.Installation;

@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Shell;
 import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.upkeep.JobKind;
 import dev.lakeplan.upkeep.JobRecord;
@@ -11,6 +12,7 @@ import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Objects;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -30,11 +32,11 @@ record HealthText(TableHealth health, @Nullable UpkeepStatus upkeep, String argu
             ByteSizes.format(health.reclaimableBytes()));
   }
 
-  /** Manifests and the value index have sections of their own. */
+  /** Manifests, the value index and the queries have sections of their own. */
   String advice() {
     StringBuilder text = new StringBuilder();
     for (Need need : health.needs()) {
-      if (need.job() != JobKind.MANIFESTS && need.job() != JobKind.INDEX) {
+      if (!Set.of(JobKind.MANIFESTS, JobKind.INDEX, JobKind.TUNE).contains(need.job())) {
         text.append(
             "\n%s:\n  lakeplan %s %s%s\n"
                 .formatted(
@@ -46,7 +48,7 @@ record HealthText(TableHealth health, @Nullable UpkeepStatus upkeep, String argu
           "\nOlder snapshots hold more than the table does. To see what a shorter retention would free:\n  lakeplan expire %s --older-than 1h --dry-run%s\n"
               .formatted(Shell.quoted(health.table()), arguments));
     }
-    return text.toString();
+    return text + new QueriesText(arguments).advice(health.advice());
   }
 
   String history() {
@@ -70,6 +72,8 @@ record HealthText(TableHealth health, @Nullable UpkeepStatus upkeep, String argu
                         .findFirst()
                         .orElseThrow(),
                     bytes == 0 ? "" : " (" + ByteSizes.format(bytes) + ")"))
-        + "\n";
+        + (job.job() == JobKind.TUNE && job.readBytes() > 0
+            ? "\n    Why: " + InspectionText.printable(job.reason()) + "\n"
+            : "\n");
   }
 }

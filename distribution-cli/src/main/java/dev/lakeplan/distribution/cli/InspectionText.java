@@ -1,6 +1,7 @@
 package dev.lakeplan.distribution.cli;
 
 import dev.lakeplan.batch.ByteSizes;
+import dev.lakeplan.batch.internal.Shell;
 import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.manifestsort.Inspection;
 import dev.lakeplan.manifestsort.PassReport;

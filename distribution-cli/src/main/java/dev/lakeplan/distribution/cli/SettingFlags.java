@@ -1,5 +1,6 @@
 package dev.lakeplan.distribution.cli;
 
+import dev.lakeplan.batch.internal.Shell;
 import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.config.internal.Setting;
 import java.nio.file.Path;

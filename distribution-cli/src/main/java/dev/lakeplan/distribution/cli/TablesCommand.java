@@ -85,7 +85,7 @@ final class TablesCommand implements Callable<Integer> {
     return ExitCode.OK;
   }
 
-  private static String text(List<TableHealth> tables) {
+  private String text(List<TableHealth> tables) {
     if (tables.isEmpty()) {
       return "No tables\n";
     }
@@ -108,7 +108,9 @@ final class TablesCommand implements Callable<Integer> {
     return text
         + (anyOptional
             ? "\nUpkeep leaves out the jobs in brackets: they are turned off, or gain little.\n"
-            : "");
+            : "")
+        + new QueriesText(session.flags().warehouseArguments())
+            .advice(tables.stream().flatMap(table -> table.advice().stream()).toList());
   }
 
   private static List<String> row(TableHealth table) {

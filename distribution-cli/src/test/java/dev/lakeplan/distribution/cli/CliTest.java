@@ -206,6 +206,11 @@ class CliTest {
   @Test
   void mistakesInTheFilterAreBadUsage() {
     plan("demo.orders", "--where", "amount > and").assertFailure(2, "position 10");
+    plan("demo.orders", "--where", "id between 1 and 2 and day in ('2024-01-02', 'soon')")
+        .assertFailure(2, "position 46", "soon");
+    assertThat(plan("demo.orders", "--where", "client = 1").err())
+        .contains("Unknown column")
+        .doesNotContain("Did you mean");
     plan("demo.orders", "--where", "id > 1 and amont > 5")
         .assertFailure(2, "position 12", "amount");
     plan("demo.orders", "--where", "region = '\uFFFD'").assertFailure(2, "locale");

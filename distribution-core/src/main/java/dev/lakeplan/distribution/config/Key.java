@@ -108,6 +108,16 @@ public enum Key {
       "Tables to [index after each commit](monitoring.md#keeping-tables-indexed), where `db.*` means all tables in `db`. Separate them by commas."),
   KEEP_INDEXED_INTERVAL(
       SERVER, TIMEOUT, "1s", "The pause between two checks of those tables for new commits."),
+  QUERY_LOG(
+      SERVER,
+      BOOLEAN,
+      "true",
+      "Counts each table's scans in its [query log](queries.md), which lies in the table's folder."),
+  SLOW_PLAN(
+      SERVER,
+      TIMEOUT,
+      "1s",
+      "The time from which a plan is [logged as slow](queries.md#slow-plans)."),
   UPKEEP(
       SERVER,
       Parsers.UPKEEP_PATTERNS,

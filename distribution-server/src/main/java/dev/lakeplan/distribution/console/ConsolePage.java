@@ -26,8 +26,12 @@ final class ConsolePage {
 
   private ConsolePage() {}
 
-  static Reply assemble() {
+  /** Only an upstream catalog can have several warehouses to choose from. */
+  static Reply assemble(boolean offersWarehouses) {
     ConsolePage page = new ConsolePage();
+    if (!offersWarehouses) {
+      page.html = page.html.replace("<form id=\"warehouse\">", "<form id=\"warehouse\" hidden>");
+    }
     String policy =
         String.join(
             "; ",

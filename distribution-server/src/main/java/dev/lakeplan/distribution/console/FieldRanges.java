@@ -18,7 +18,7 @@ import java.util.TreeSet;
  */
 record FieldRanges(String name, String transform, List<String> bounds, List<Range> ranges) {
   enum Kind {
-    /** It shares at most an end with any other range, as in a sorted table. */
+    /** It shares at most an end with any other range, and equals none, as in a sorted table. */
     APART,
     OVERLAPPING,
     /** The list does not tell, so the range is the whole axis. */
@@ -35,7 +35,9 @@ record FieldRanges(String name, String transform, List<String> bounds, List<Rang
   static FieldRanges of(PartitionKey key, List<ListedManifest> manifests) {
     Comparator<Object> order = key.order();
     List<Ends> known = knownEnds(key, manifests);
-    known.sort(Comparator.comparing(Ends::lower, order).thenComparing(Ends::upper, order));
+    Comparator<Ends> byEnds =
+        Comparator.comparing(Ends::lower, order).thenComparing(Ends::upper, order);
+    known.sort(byEnds);
     TreeSet<Object> distinct = new TreeSet<>(order);
     known.forEach(ends -> Collections.addAll(distinct, ends.lower(), ends.upper()));
     List<Object> bounds = List.copyOf(distinct);
@@ -54,8 +56,10 @@ record FieldRanges(String name, String transform, List<String> bounds, List<Rang
       int to = Collections.binarySearch(bounds, ends.upper(), order);
       boolean overlaps =
           from < reach
+              || (i > 0 && byEnds.compare(known.get(i - 1), ends) == 0)
               || (i + 1 < known.size()
-                  && order.compare(known.get(i + 1).lower(), ends.upper()) < 0);
+                  && (order.compare(known.get(i + 1).lower(), ends.upper()) < 0
+                      || byEnds.compare(known.get(i + 1), ends) == 0));
       ranges.set(ends.manifest(), new Range(overlaps ? Kind.OVERLAPPING : Kind.APART, from, to));
       reach = Math.max(reach, to);
     }

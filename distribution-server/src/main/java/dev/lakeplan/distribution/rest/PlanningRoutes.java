@@ -7,15 +7,19 @@ import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
 import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteGroup;
+import dev.lakeplan.distribution.upkeep.internal.ScanLog;
 import dev.lakeplan.planner.PlanTask;
+import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
 import dev.lakeplan.planner.core.RestRequests;
 import dev.lakeplan.planner.core.internal.engine.EnginePlanner;
 import dev.lakeplan.planner.core.internal.engine.Exchange;
+import dev.lakeplan.planner.internal.ScanFacts;
 import jakarta.inject.Inject;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.rest.Endpoint;
 
@@ -32,11 +36,17 @@ public final class PlanningRoutes implements RouteGroup {
   private final TableSource tables;
   private final ScanPlanner planner;
   private final EnginePlanner engines;
+  private final ScanLog log;
   private final boolean alwaysSendStats;
 
   @Inject
   PlanningRoutes(
-      TableSource tables, ScanPlanner planner, EnginePlanner engines, ServerConfig config) {
+      TableSource tables,
+      ScanPlanner planner,
+      EnginePlanner engines,
+      ScanLog log,
+      ServerConfig config) {
+    this.log = log;
     this.tables = tables;
     this.planner = planner;
     this.engines = engines;
@@ -63,14 +73,19 @@ public final class PlanningRoutes implements RouteGroup {
   }
 
   private Reply plan(Call call, Table table) {
+    Consumer<ScanFacts.Source> observer = log.startPlan(call, table, TableSource.nameIn(call));
     if (call.hasEngineScan()) {
-      return binary(engines.plan(table, call.body()));
+      return binary(engines.plan(table, call.body(), observer));
     }
     ScanRequest.Builder scan = RestRequests.scan(call.body(), table, call.client());
     if (alwaysSendStats && scan.build().statsFields().isEmpty()) {
       scan.allStats(true);
     }
-    return new Reply.Json(planner.plan(table, scan.build())::writeJson);
+    ScanPlan plan = planner.plan(table, scan.build());
+    if (plan instanceof ScanFacts.Source measured) {
+      observer.accept(measured);
+    }
+    return new Reply.Json(plan::writeJson);
   }
 
   private static Reply binary(Exchange.Answer answer) {

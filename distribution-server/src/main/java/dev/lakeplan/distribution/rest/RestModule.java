@@ -17,6 +17,7 @@ public final class RestModule extends AbstractModule {
     routes.addBinding().to(MaintenanceRoutes.class);
     routes.addBinding().to(CleanupRoutes.class);
     routes.addBinding().to(UpkeepRoutes.class);
+    routes.addBinding().to(HealthRoutes.class);
     routes.addBinding().to(TailRoutes.class);
   }
 

@@ -58,7 +58,7 @@ final class TableRoutes {
         Route.of(Endpoint.V1_LIST_TABLES, READ, this::list),
         Route.of(Endpoint.V1_LOAD_TABLE, READ, this::load),
         Route.of(Endpoint.V1_TABLE_EXISTS, READ, this::exists),
-        Route.of(Endpoint.V1_REPORT_METRICS, READ, this::discardMetrics),
+        Route.of(Endpoint.V1_REPORT_METRICS, READ, this::acceptMetrics),
         Route.of(Endpoint.V1_CREATE_TABLE, WRITE, this::create),
         Route.of(Endpoint.V1_REGISTER_TABLE, WRITE, this::register),
         Route.of(Endpoint.V1_UPDATE_TABLE, WRITE, this::update),
@@ -93,7 +93,8 @@ final class TableRoutes {
     return Reply.NO_CONTENT;
   }
 
-  private Reply discardMetrics(Call call) {
+  /** {@code ScanReports} reads them, for this catalog as for an upstream. */
+  private Reply acceptMetrics(Call call) {
     call.body(); // An unread body would cost the client its connection.
     return Reply.NO_CONTENT;
   }

@@ -60,6 +60,18 @@ public final class Call implements AutoCloseable {
     return caller.client();
   }
 
+  /** Whether the caller is the catalog jar, or its delegate. */
+  public boolean isOfCatalogJar() {
+    return caller.catalogJar();
+  }
+
+  /** The kind of client, in a word or two. */
+  public String clientName() {
+    return caller.catalogJar()
+        ? "catalog jar"
+        : caller.java() ? "Java client" : caller.pyIceberg() ? "PyIceberg" : "REST client";
+  }
+
   /** The planning mode that a table's config gives this caller. If empty, the caller chooses. */
   public Optional<ScanPlanningMode> planningMode(ServerConfig config, int formatVersion) {
     // The catalog jar replaces the client's planner, and leaves alone a table that has another.

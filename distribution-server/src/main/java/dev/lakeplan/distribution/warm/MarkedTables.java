@@ -87,7 +87,7 @@ final class MarkedTables {
       if (Boolean.parseBoolean(properties.get(PROPERTY))) {
         found.add(table);
       }
-      if (Boolean.parseBoolean(properties.get(UpkeepPolicy.PROPERTY))) {
+      if (UpkeepPolicy.isAskedFor(properties)) {
         forUpkeep.add(table);
         wantUpkeep.add(table);
       }

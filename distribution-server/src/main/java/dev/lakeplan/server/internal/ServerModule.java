@@ -19,6 +19,7 @@ import dev.lakeplan.distribution.rest.CatalogProbe;
 import dev.lakeplan.distribution.rest.Readiness;
 import dev.lakeplan.distribution.rest.RestModule;
 import dev.lakeplan.distribution.rest.ServiceRoutes;
+import dev.lakeplan.distribution.rest.internal.ScanReports;
 import dev.lakeplan.distribution.server.HttpServer;
 import dev.lakeplan.distribution.server.RequestListener;
 import dev.lakeplan.distribution.server.Route;
@@ -52,7 +53,8 @@ public final class ServerModule extends AbstractModule implements AssemblyExtens
 
   @Provides
   @Singleton
-  RouteTable routes(Set<RouteGroup> groups, Readiness readiness, Settings settings) {
+  RouteTable routes(
+      Set<RouteGroup> groups, Readiness readiness, ScanReports reports, Settings settings) {
     NamespaceLimits limits =
         new NamespaceLimits(
             settings.frontsUpstream()
@@ -61,6 +63,7 @@ public final class ServerModule extends AbstractModule implements AssemblyExtens
     List<Route> routes = new ArrayList<>();
     groups.forEach(group -> routes.addAll(group.routes()));
     routes.addAll(new ServiceRoutes(readiness).routes());
+    routes.replaceAll(reports::around);
     routes.replaceAll(limits::around);
     return new RouteTable(routes);
   }

@@ -21,6 +21,7 @@ function parseExactly(text) {
 
 class Catalog {
   static PAGE_SIZE = 100;
+  static PATIENCE_SECONDS = 60;
 
   /** Beside the page, so that a proxy may put both under a path of its own. */
   #root = location.origin + location.pathname.replace(/ui\/?$/, 'v1/');
@@ -70,6 +71,9 @@ class Catalog {
     return {
       metadata: async signal => (await get('', {}, signal)).metadata,
       explain: (filter, snapshot, signal) => get('/explain', {filter, snapshot}, signal),
+      health: signal => get('/health', {}, signal),
+      queries: signal => get('/queries', {}, signal),
+      upkeep: signal => get('/upkeep', {}, signal),
       ranges: (snapshot, signal) => get('/manifest-ranges', {snapshot}, signal),
     };
   }
@@ -90,12 +94,15 @@ class Catalog {
     const headers = token.get() ? {Authorization: `Bearer ${token.get()}`} : {};
     let response;
     let text;
+    const patience = AbortSignal.timeout(1000 * Catalog.PATIENCE_SECONDS);
     try {
-      response = await fetch(
-          this.#root + path + (query && `?${query}`), {headers, signal, cache: 'no-store'});
+      response = await fetch(this.#root + path + (query && `?${query}`),
+          {headers, signal: AbortSignal.any([signal, patience]), cache: 'no-store'});
       text = await response.text();
     } catch (cause) {
-      throw new Error('The server cannot be reached, or broke off its answer.', {cause});
+      throw new Error(patience.aborted
+          ? `The server has not answered within ${Catalog.PATIENCE_SECONDS} seconds.`
+          : 'The server cannot be reached, or broke off its answer.', {cause});
     }
     if (response.ok) {
       return parseExactly(text);

@@ -1,7 +1,8 @@
 // The filter box, and the pruning funnel of its plan.
 'use strict';
 
-function funnelView(routes, metadata, signal) {
+function funnelView(table, signal) {
+  const {routes, metadata, draft} = table;
   const MAX_COLUMN_BUTTONS = 24;
   const result = new Slot(signal);
   const columns = el('div.columns');
@@ -11,6 +12,7 @@ function funnelView(routes, metadata, signal) {
     autocomplete: 'off',
     autocapitalize: 'off',
     spellcheck: 'false',
+    input: () => { draft.text = input.value; },
   });
 
   function submit() {
@@ -24,6 +26,7 @@ function funnelView(routes, metadata, signal) {
 
   function insert(text) {
     input.setRangeText(`${text} `, input.selectionStart, input.selectionEnd, 'end');
+    draft.text = input.value;
     input.focus();
   }
 
@@ -34,12 +37,16 @@ function funnelView(routes, metadata, signal) {
           set(button('button.chip', path.join('.'), () => insert(filterName(path))), {title: type})),
         offered.length > MAX_COLUMN_BUTTONS &&
             el('small', `and ${format.number(offered.length - MAX_COLUMN_BUTTONS)} more`));
-    input.value = filter ?? '';
+    if (filter !== draft.origin) {
+      Object.assign(draft, {text: filter ?? '', origin: filter});
+    }
+    input.value = draft.text;
     input.placeholder = offered.length > 0 ? `${filterName(offered[0].path)} is not null` : '';
     if (filter === null) {
       result.show(note('Type a filter and press Enter, to see what each stage of planning removes.'));
     } else {
-      result.load('Planning', turn => routes.explain(filter, snapshot, turn), funnel);
+      result.load('Planning', turn => routes.explain(filter, snapshot, turn),
+          answer => [changeNotice(table, answer, snapshot), funnel(answer)]);
     }
   }
 

@@ -51,7 +51,19 @@ function spinner(label) {
 }
 
 function problem(title, message, ...more) {
-  return set(el('div.problem', el('strong', title), el('pre', message), more), {role: 'alert'});
+  return set(el('div.problem', el('strong', title), el('pre', withCaretInline(message)), more),
+      {role: 'alert'});
+}
+
+/** A caret on a line of its own misses its place once the line above wraps, so that is marked. */
+function withCaretInline(message) {
+  const [, text, excerpt, indent] = /^([^]*\n)  (.*)\n  ( *)\^$/.exec(message) ?? [];
+  if (text === undefined) {
+    return message;
+  }
+  const [marked = ' '] = excerpt.slice(indent.length);
+  return [text, excerpt.slice(0, indent.length), el('mark', marked),
+    excerpt.slice(indent.length + marked.length)];
 }
 
 function failure(error, retry) {

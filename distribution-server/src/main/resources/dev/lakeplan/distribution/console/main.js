@@ -37,11 +37,17 @@
   }
 
   function browse(catalog, signal) {
-    const tree = treeView(catalog, signal);
+    const nextTree = turns(signal);
     const content = el('div');
     const nextTurn = turns(signal);
     let subject;
     let view;
+    let tree;
+
+    function loadTree() {
+      tree = treeView(catalog, nextTree());
+      fill(byId('tree'), tree.node);
+    }
 
     connection.update = place => {
       const {namespace, table} = place;
@@ -50,7 +56,7 @@
         subject = wanted;
         view = table === null
             ? namespaceView(catalog, namespace, nextTurn())
-            : tableView(catalog, namespace, table, nextTurn());
+            : tableView(catalog, namespace, table, loadTree, nextTurn());
         fill(content, view.node);
         byId('main').scrollTop = 0;
         document.title = [table ?? namespace.at(-1), 'Lakeplan'].filter(Boolean).join(' · ');
@@ -59,7 +65,7 @@
       }
       tree.update(place);
     };
-    fill(byId('tree'), tree.node);
+    loadTree();
     set(byId('home'), {href: places.href(places.of([]))});
     connection.update(places.current());
     return content;

@@ -8,7 +8,7 @@ function namespaceView(catalog, namespace, signal) {
     item: name => el('li', link('a.namespace', places.of([...namespace, name]), name)),
     empty: isRoot ? 'This catalog shows no namespaces.' : 'No nested namespaces.',
   }, signal);
-  const tables = !isRoot && new Listing({
+  const tables = isRoot ? healthView(catalog, signal) : new Listing({
     page: (...paging) => catalog.tables(namespace, ...paging),
     item: name => el('li', link('a.table', places.of(namespace, name), name)),
     empty: 'No tables.',
@@ -19,12 +19,12 @@ function namespaceView(catalog, namespace, signal) {
     type: 'search',
     placeholder: 'Find by name',
     'aria-label': 'Find by name',
-    input: () => [namespaces, tables].forEach(listing => listing && listing.narrow(find.value)),
+    input: () => [namespaces, tables].forEach(listing => listing.narrow(find.value)),
   });
   const node = el('div.contents',
       !isRoot && breadcrumbs(namespace.slice(0, -1)),
       el('div.title', el('h1', namespace.at(-1) ?? 'Catalog'), find),
-      tables && card('Tables', tables.node),
+      card(isRoot ? 'Tables, worst first' : 'Tables', tables.node),
       card('Namespaces', namespaces.node));
   return {node};
 }

@@ -7,14 +7,15 @@ const RANGE_KINDS = {
   unknown: 'range unknown',
 };
 
-function rangesView(routes, signal) {
+function rangesView(table, signal) {
   const result = new Slot(signal);
   let shown;
 
   function update({snapshot}) {
     if (snapshot !== shown) {
       shown = snapshot;
-      result.load('Reading the manifest list', turn => routes.ranges(snapshot, turn), rangePictures);
+      result.load('Reading the manifest list', turn => table.routes.ranges(snapshot, turn),
+          answer => [changeNotice(table, answer, snapshot), rangePictures(answer)]);
     }
   }
 
@@ -90,6 +91,9 @@ function rangeAxis(bounds) {
 
 function rangeVerdict(ranges) {
   const count = kind => ranges.filter(range => range.kind === kind).length;
+  if (count('overlapping') > 1 && ranges.every(({from, to}) => from === 0 && to === 0)) {
+    return el('span.badge.overlapping', `Every query opens all ${format.number(ranges.length)}`);
+  }
   if (count('overlapping') > 0) {
     return el('span.badge.overlapping',
         `${format.number(count('overlapping'))} of ${format.number(ranges.length)} overlap`);

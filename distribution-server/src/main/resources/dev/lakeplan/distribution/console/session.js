@@ -17,7 +17,10 @@ function stored(storage, key) {
 
 const token = stored('sessionStorage', 'lakeplan.token');
 
-/** Asks for a token. The refusal, if any, is what the server said to the last one. */
+/**
+ * Asks for a token. The refusal, if any, is what the server said to the last one. Someone who still
+ * has a token can keep it.
+ */
 function signInForm(refusal, signedIn) {
   const input = set(el('input'), {
     id: 'token',
@@ -37,5 +40,6 @@ function signInForm(refusal, signedIn) {
       refusal && problem('The token was refused', refusal),
       set(el('label', 'Token'), {for: 'token'}),
       input,
-      el('button.primary', 'Sign in'));
+      el('button.primary', 'Sign in'),
+      token.get() !== null && button('button', 'Cancel', signedIn));
 }

@@ -1,33 +1,69 @@
-// The page of a table: its totals at the chosen snapshot, and three tabs.
+// The page of a table: its totals at the chosen snapshot, and its tabs.
 'use strict';
 
-function tableView(catalog, namespace, name, signal) {
+/** @param refreshed is called when the user asks for the latest state */
+function tableView(catalog, namespace, name, refreshed, signal) {
   const routes = catalog.table(namespace, name);
   const body = new Slot(signal);
+  /** The text of the filter box, and the filter of the link that it began as. It outlives tabs. */
+  const draft = {text: '', origin: undefined};
   let tabs = null;
+  let metadata;
+  let soughtSnapshot;
 
   function load() {
     tabs = null;
     body.load('Loading the table', routes.metadata, (json, turn) => {
-      tabs = tableTabs(routes, new TableMetadata(json), turn);
+      metadata = new TableMetadata(json);
+      soughtSnapshot = places.current().snapshot;
+      tabs = tableTabs({routes, metadata, draft, refresh}, turn);
       tabs.update(places.current());
       return tabs.node;
     });
   }
 
+  function refresh() {
+    load();
+    refreshed();
+  }
+
+  /** A link may name a snapshot that is newer than this page. */
+  function update(place) {
+    const isNew = place.snapshot !== soughtSnapshot && place.snapshot !== null;
+    soughtSnapshot = place.snapshot;
+    if (tabs && isNew && !metadata.snapshot(place.snapshot)) {
+      load();
+    } else {
+      tabs?.update(place);
+    }
+  }
+
   load();
   const node = el('div',
       breadcrumbs(namespace),
-      el('div.title', el('h1', name), button('button.refresh', 'Refresh', load)),
+      el('div.title', el('h1', name), button('button.refresh', 'Refresh', refresh)),
       body.node);
-  return {node, update: place => tabs?.update(place)};
+  return {node, update};
 }
 
-function tableTabs(routes, metadata, signal) {
+/** Says so if an answer is of another snapshot than the page's totals are. */
+function changeNotice({metadata, refresh}, answer, snapshotName) {
+  const answered = answer['snapshot-id']?.toString();
+  return answered !== metadata.snapshot(snapshotName)?.id && set(el('p.notice',
+      'The table has changed. This is of ',
+      answered ? ['snapshot ', el('code', answered)] : 'no snapshot',
+      ', and the totals above are older.',
+      button('button', 'Refresh', refresh)), {role: 'status'});
+}
+
+function tableTabs(table, signal) {
+  const {metadata} = table;
   const TABS = [
-    {id: null, label: 'Planning', open: turn => planningView(routes, metadata, turn)},
+    {id: null, label: 'Planning', open: turn => planningView(table, turn)},
     {id: 'snapshots', label: 'Snapshots', open: () => snapshotsView(metadata)},
     {id: 'schema', label: 'Schema', open: () => schemaView(metadata)},
+    {id: 'queries', label: 'Queries', open: turn => queriesView(table, turn)},
+    {id: 'upkeep', label: 'Upkeep', open: turn => upkeepView(table, turn)},
   ];
   const totals = el('div.totals');
   const links = TABS.map(({label}, i) => set(el('a', label), {'aria-keyshortcuts': i + 1}));
@@ -63,8 +99,8 @@ function tableTabs(routes, metadata, signal) {
   return {node: el('div', totals, bar, panel), update};
 }
 
-function planningView(routes, metadata, signal) {
-  const parts = [funnelView(routes, metadata, signal), rangesView(routes, signal)];
+function planningView(table, signal) {
+  const parts = [funnelView(table, signal), rangesView(table, signal)];
   return {
     node: el('div', parts.map(part => part.node)),
     update: place => parts.forEach(part => part.update(place)),

@@ -1,6 +1,5 @@
 package dev.lakeplan.distribution.access;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.nimbusds.jose.JOSEException;
@@ -14,20 +13,17 @@ import com.nimbusds.jose.crypto.MACSigner;
 import com.nimbusds.jose.crypto.RSASSASigner;
 import com.nimbusds.jose.jwk.Curve;
 import com.nimbusds.jose.jwk.ECKey;
-import com.nimbusds.jose.jwk.JWK;
-import com.nimbusds.jose.jwk.JWKSet;
 import com.nimbusds.jose.jwk.RSAKey;
 import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
 import com.nimbusds.jose.jwk.gen.RSAKeyGenerator;
 import com.nimbusds.jwt.JWTClaimsSet;
 import com.nimbusds.jwt.PlainJWT;
 import com.nimbusds.jwt.SignedJWT;
-import com.sun.net.httpserver.HttpServer;
 import dev.lakeplan.distribution.config.Key;
+import dev.lakeplan.distribution.testing.OidcProvider;
 import dev.lakeplan.distribution.testing.TestServer;
 import dev.lakeplan.testing.Http;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
@@ -35,8 +31,6 @@ import java.util.Date;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Supplier;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
@@ -48,9 +42,7 @@ class JwtTest {
 
   private static RSAKey key;
 
-  private final AtomicInteger fetches = new AtomicInteger();
-  private volatile JWK published;
-  private HttpServer provider;
+  private OidcProvider provider;
   private String issuer;
   private TestServer server;
   @TempDir private Path folder;
@@ -62,36 +54,14 @@ class JwtTest {
 
   @BeforeEach
   void startProvider() throws IOException {
-    published = key;
-    provider = HttpServer.create(new InetSocketAddress("127.0.0.1", 0), 0);
-    issuer = "http://127.0.0.1:" + provider.getAddress().getPort() + "/realm";
-    publish(
-        "/realm/.well-known/openid-configuration",
-        () -> "{\"issuer\": \"%s\", \"jwks_uri\": \"%1$s/keys\"}".formatted(issuer));
-    publish(
-        "/realm/keys",
-        () -> {
-          fetches.incrementAndGet();
-          return new JWKSet(published).toString();
-        });
-    provider.start();
-  }
-
-  private void publish(String path, Supplier<String> document) {
-    provider.createContext(
-        path,
-        exchange -> {
-          byte[] body = document.get().getBytes(UTF_8);
-          exchange.sendResponseHeaders(200, body.length);
-          exchange.getResponseBody().write(body);
-          exchange.close();
-        });
+    provider = new OidcProvider(key);
+    issuer = provider.issuer;
   }
 
   @AfterEach
   void stop() {
     server.close();
-    provider.stop(0);
+    provider.close();
   }
 
   private void serve(Map<Key, String> more) {
@@ -136,7 +106,7 @@ class JwtTest {
         .get("/v1/config")
         .assertError(403, "neither");
     server.http().bearer("reader").get("/v1/config").ok();
-    assertThat(fetches).hasValue(1);
+    assertThat(provider.fetches).hasValue(1);
   }
 
   @Test
@@ -166,7 +136,7 @@ class JwtTest {
             server.http().bearer("bnVsbA.e30.e30"))) {
       caller.get("/v1/config").assertError(401);
     }
-    assertThat(fetches).as("unknown keys cause few fetches").hasValueLessThan(4);
+    assertThat(provider.fetches).as("unknown keys cause few fetches").hasValueLessThan(4);
   }
 
   @Test
@@ -187,7 +157,7 @@ class JwtTest {
     serve(Map.of(Key.OIDC_JWKS_URI, issuer + "/keys"));
     signed(claims()).get("/v1/config").ok();
     ECKey next = new ECKeyGenerator(Curve.P_256).keyID("second").generate();
-    published = next;
+    provider.publish(next);
 
     signed(claims(), JWSAlgorithm.ES256, "second", new ECDSASigner(next)).get("/v1/config").ok();
     signed(claims()).get("/v1/config").assertError(401);

@@ -20,6 +20,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.awaitility.core.ConditionFactory;
 import org.openqa.selenium.By;
+import org.openqa.selenium.Dimension;
 import org.openqa.selenium.ImmutableCapabilities;
 import org.openqa.selenium.OutputType;
 import org.openqa.selenium.WebElement;
@@ -97,9 +98,14 @@ final class Browser implements AutoCloseable {
       flags.add("--no-sandbox");
     }
     return new ImmutableCapabilities(
-        "browserName", "chrome",
-        "goog:chromeOptions", Map.of("binary", CHROMIUM.orElseThrow(), "args", flags),
-        "goog:loggingPrefs", Map.of("browser", "WARNING"));
+        "browserName",
+        "chrome",
+        "acceptInsecureCerts",
+        true,
+        "goog:chromeOptions",
+        Map.of("binary", CHROMIUM.orElseThrow(), "args", flags),
+        "goog:loggingPrefs",
+        Map.of("browser", "WARNING"));
   }
 
   static ConditionFactory soon() {
@@ -121,6 +127,10 @@ final class Browser implements AutoCloseable {
 
   void back() {
     driver.navigate().back();
+  }
+
+  void setWidth(int pixels) {
+    driver.manage().window().setSize(new Dimension(pixels, 1340));
   }
 
   void reload() {

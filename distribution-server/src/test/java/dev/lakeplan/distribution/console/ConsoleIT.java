@@ -7,17 +7,35 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.io.Closer;
+import com.nimbusds.jose.JOSEException;
+import com.nimbusds.jose.JWSAlgorithm;
+import com.nimbusds.jose.JWSHeader;
+import com.nimbusds.jose.crypto.ECDSASigner;
+import com.nimbusds.jose.jwk.Curve;
+import com.nimbusds.jose.jwk.ECKey;
+import com.nimbusds.jose.jwk.gen.ECKeyGenerator;
+import com.nimbusds.jwt.JWTClaimsSet;
+import com.nimbusds.jwt.SignedJWT;
+import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.demo.DemoTable;
 import dev.lakeplan.distribution.testing.Fixtures;
+import dev.lakeplan.distribution.testing.OidcProvider;
 import dev.lakeplan.distribution.testing.TestServer;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.testing.Keystores;
+import dev.lakeplan.testing.UpsertedTable;
 import java.io.IOException;
 import java.net.URLEncoder;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Date;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CountDownLatch;
+import java.util.stream.LongStream;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.catalog.Namespace;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
@@ -239,6 +257,127 @@ class ConsoleIT {
   }
 
   @Test
+  void aCommitAfterThePageWasLoadedIsNoticedAndItsLinkWorks() throws IOException {
+    Table table = Fixtures.table(server.warehouse(), "moving", 2, 3);
+    String page = proxy.console() + "#ns=db&table=moving";
+    browser.open(page);
+    browser.seesWithin("main", "1 data manifest");
+    Fixtures.append(table, 3, 5);
+
+    browser.type("#filter", Keys.ENTER);
+    browser.seesWithin(
+        ".notice", "The table has changed", "" + table.currentSnapshot().snapshotId());
+    browser.screenshot("changed");
+    Fixtures.table(server.warehouse(), "newcomer", 2);
+    browser.click(".notice button", "Refresh");
+    browser.sees(".totals .tile:first-child strong, .notice, " + FILES_TO_SCAN, "5", "5");
+    browser.seesWithin("#tree", "newcomer");
+
+    Fixtures.append(table, 5, 6);
+    browser.open(page + "&snapshot=" + table.currentSnapshot().snapshotId());
+    browser.sees(".totals .tile:first-child strong, .problem", "6");
+  }
+
+  @Test
+  void aHalfTypedFilterOutlivesTabsAndRefreshAndAMistakeIsMarkedInANarrowWindow()
+      throws IOException {
+    browser.open(proxy.console() + ORDERS);
+    browser.type("#filter", "amount > 100 and region = 'eu' and channel = 'web' and day = 'so");
+    browser.click(".tabs a", "Schema");
+    browser.click(".tabs a", "Planning");
+    browser.click("button", "Refresh");
+    browser.seesMany(".ranges", 1);
+
+    browser.setWidth(600);
+    try {
+      browser.find("#filter").sendKeys("on'", Keys.ENTER);
+      browser.seesWithin(".problem", "position 62");
+      assertThat(
+              browser.run(
+                  "const mark = document.querySelector('mark'); return mark.textContent + mark.nextSibling.data"))
+          .isEqualTo("'soon'");
+      browser.screenshot("narrow");
+    } finally {
+      browser.setWidth(1400);
+    }
+  }
+
+  @Test
+  void manifestsOfOneSingleValueAreNotCalledSorted() {
+    UpsertedTable table = UpsertedTable.create(server.warehouse().tables(), "db.oneday");
+    LongStream.of(0, 2, 4)
+        .forEach(step -> table.table().newFastAppend().appendFile(table.write(step)).commit());
+
+    browser.open(proxy.console() + "#ns=db&table=oneday");
+    browser.sees(
+        ".ranges .badge, .toolbar .legend span", "overlaps another", "Every query opens all 3");
+  }
+
+  @Test
+  void aFrozenServerIsGivenUp() {
+    browser.open(proxy.console() + ORDERS);
+    browser.seesMany(".ranges", 1);
+    browser.run(
+        "const timeout = AbortSignal.timeout; AbortSignal.timeout = millis => timeout.call(AbortSignal, millis / 100)");
+    CountDownLatch frozen = proxy.hold("frozen");
+
+    browser.type("#filter", "channel = 'frozen'", Keys.ENTER);
+    browser.seesWithin(".problem", "has not answered within 60 seconds", "Try again");
+    frozen.countDown();
+  }
+
+  @Test
+  void overTlsAndInFrontOfAnUpstreamAJwtThatExpiresLeadsBackToTheSamePlace() throws Exception {
+    ECKey key = new ECKeyGenerator(Curve.P_256).keyID("key").generate();
+    try (OidcProvider provider = new OidcProvider(key);
+        TestServer upstream =
+            new TestServer(
+                folder, Map.of(Key.OIDC_ISSUER, provider.issuer, Key.OIDC_AUDIENCE, "lakeplan"));
+        TestServer front =
+            new TestServer(
+                folder,
+                Map.of(
+                    Key.TLS_KEYSTORE,
+                    Keystores.create(scratch, "front").toString(),
+                    Key.TLS_KEYSTORE_PASSWORD,
+                    Keystores.PASSWORD),
+                Map.of(
+                    "LAKEPLAN_CATALOG_TYPE",
+                    "rest",
+                    "LAKEPLAN_CATALOG_URI",
+                    upstream.http().server().toString()))) {
+      browser.open(front.http().server() + "/ui" + ORDERS + "&filter=");
+      assertThat(browser.url()).startsWith("https://");
+      browser.find("#token");
+      // A clock may be a minute off, so this one has ten seconds left.
+      String brief = jwt(provider, key, Duration.ofSeconds(-50));
+      browser.type("#token", brief, Keys.ENTER);
+      browser.sees(FILES_TO_SCAN, "27");
+
+      Browser.soon().until(() -> upstream.http().bearer(brief).get("/v1/config").status() == 401);
+      browser.type("#filter", DemoTable.FILTER, Keys.ENTER);
+      browser.seesWithin(".problem", "The token was refused");
+      browser.type("#token", jwt(provider, key, Duration.ofMinutes(5)), Keys.ENTER);
+      browser.sees(FILES_TO_SCAN, "2");
+    }
+  }
+
+  private static String jwt(OidcProvider provider, ECKey key, Duration life) throws JOSEException {
+    SignedJWT jwt =
+        new SignedJWT(
+            new JWSHeader.Builder(JWSAlgorithm.ES256).keyID(key.getKeyID()).build(),
+            new JWTClaimsSet.Builder()
+                .issuer(provider.issuer)
+                .subject("operator")
+                .audience("lakeplan")
+                .claim("scope", "lakeplan:read")
+                .expirationTime(Date.from(Instant.now().plus(life)))
+                .build());
+    jwt.sign(new ECDSASigner(key));
+    return jwt.serialize();
+  }
+
+  @Test
   void anAnswerThatComesLateIsDropped() {
     CountDownLatch slowPlan = proxy.hold("kiosk");
     browser.open(proxy.console() + ORDERS);
@@ -257,8 +396,10 @@ class ConsoleIT {
 
   @Test
   void followsTheWarehousesPrefixAndSeparator() {
-    browser.open(proxy.console());
-    browser.type("#warehouse input", "far", Keys.ENTER);
+    browser.open(proxy.console() + "#warehouse=far");
+    assertThat(browser.find("#warehouse").isDisplayed())
+        .as("a server with one warehouse")
+        .isFalse();
     browser.click("main a[href*=far]", "web");
     browser.click("main a", "eu");
     browser.click("main a", "events");
@@ -282,6 +423,9 @@ class ConsoleIT {
       browser.type("#token", READER, Keys.ENTER);
       browser.sees(FILES_TO_SCAN + ", .ranges .badge", "27", "3 of 5 overlap");
       browser.sees("#tree a.table, .loading", "orders");
+      browser.type("#warehouse input", "other", Keys.ENTER);
+      Browser.soon().until(() -> browser.url().endsWith("#warehouse=other"));
+      browser.sees("h1", "Catalog");
     }
   }
 
@@ -317,6 +461,8 @@ class ConsoleIT {
     browser.open(server.http().server() + "/ui" + ORDERS);
     browser.seesWithin("main .problem", "Not allowed (403)", "demo");
 
+    browser.click("button", "Use another token");
+    browser.click("button", "Cancel");
     browser.click("button", "Use another token");
     browser.type("#token", READER, Keys.ENTER);
     browser.seesMany(".ranges", 1);

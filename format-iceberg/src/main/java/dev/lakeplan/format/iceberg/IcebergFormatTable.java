@@ -16,6 +16,7 @@ import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.TaskPlan;
 import dev.lakeplan.format.iceberg.internal.ConfinableTable;
 import dev.lakeplan.format.iceberg.internal.IndexedTable;
+import dev.lakeplan.format.iceberg.internal.QueriedTable;
 import dev.lakeplan.format.iceberg.internal.ShardedTable;
 import dev.lakeplan.format.iceberg.internal.SnapshotNames;
 import dev.lakeplan.iceberg.IcebergFileIO;
@@ -67,7 +68,7 @@ record IcebergFormatTable(
     Surroundings surroundings,
     ScanPlanner planner,
     ShardedFiles shards)
-    implements FormatTable, ShardedTable, IndexedTable, ConfinableTable {
+    implements FormatTable, ShardedTable, IndexedTable, ConfinableTable, QueriedTable {
   IcebergFormatTable(
       Supplier<Table> latest,
       Supplier<Table> writable,
@@ -174,6 +175,11 @@ record IcebergFormatTable(
 
   @Override
   public Table forIndexing() {
+    return latest.get();
+  }
+
+  @Override
+  public Table current() {
     return latest.get();
   }
 

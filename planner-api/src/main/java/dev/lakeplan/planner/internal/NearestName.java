@@ -11,11 +11,18 @@ public final class NearestName {
 
   private NearestName() {}
 
-  /** The candidate that is the fewest edits away, ignoring case; empty if there is none. */
+  /** The candidate that is the fewest edits away, ignoring case; empty if none is near. */
   public static Optional<String> to(String typed, Collection<String> candidates) {
     return candidates.stream()
+        .filter(candidate -> isNear(folded(typed), folded(candidate)))
         .sorted()
         .min(Comparator.comparingInt(candidate -> distance(folded(typed), folded(candidate))));
+  }
+
+  /** One edit in three letters is a slip, and so is leaving out part of a longer name. */
+  private static boolean isNear(String typed, String candidate) {
+    return distance(typed, candidate) <= Math.max(1, typed.length() / 3)
+        || (typed.length() >= 3 && candidate.contains(typed));
   }
 
   private static String folded(String name) {

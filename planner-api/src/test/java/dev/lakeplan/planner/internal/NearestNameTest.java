@@ -21,7 +21,9 @@ class NearestNameTest {
   }
 
   @Test
-  void nothingIsSuggestedWithoutCandidates() {
+  void nothingIsSuggestedUnlessACandidateIsNear() {
+    assertThat(NearestName.to("client", List.of("amount", "channel"))).isEmpty();
+    assertThat(NearestName.to("city", List.of("address.city", "day"))).hasValue("address.city");
     assertThat(NearestName.to("id", List.of())).isEmpty();
   }
 }

@@ -44,7 +44,7 @@ public record History(TableState table) {
   private static final Pattern NAME = Pattern.compile("\\p{XDigit}{16}\\.[a-z]+\\.json");
   private static final int RANDOM_BITS = 20;
   private static final AtomicLong LAST_ID = new AtomicLong();
-  private static final ObjectMapper JSON =
+  static final ObjectMapper JSON =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.KEBAB_CASE)
           .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)

@@ -25,10 +25,9 @@ record Jobs(Toolkit toolkit, FormatTable table, Progress progress) {
   /** Queries that began before a commit go on reading the snapshot that it replaced. */
   static final ExpireRequest EXPIRY = ExpireRequest.defaults().withGrace(Duration.ofHours(1));
 
-  Outcome compact(boolean anyGain, long bytes) {
+  Outcome compact(CompactRequest wanted, long bytes) {
     Toolkit.Placement place = toolkit.place(table, bytes);
-    CompactRequest request =
-        CompactRequest.defaults().withManual(anyGain).withParallelism(place.parallelism());
+    CompactRequest request = wanted.withParallelism(place.parallelism());
     CompactReport report =
         table
             .hold()
@@ -47,12 +46,9 @@ record Jobs(Toolkit toolkit, FormatTable table, Progress progress) {
         .with(done.warnings());
   }
 
-  Outcome mergeManifests() {
+  Outcome mergeManifests(PassRequest request) {
     PassReport report =
-        table
-            .hold()
-            .during(
-                () -> toolkit.manifests().run(table.manifests(), PassRequest.ordinary(), progress));
+        table.hold().during(() -> toolkit.manifests().run(table.manifests(), request, progress));
     if (report.snapshotId().isEmpty()) {
       return Outcome.nothing("The manifests are tidy").with(report.warnings());
     }
@@ -67,12 +63,15 @@ record Jobs(Toolkit toolkit, FormatTable table, Progress progress) {
   }
 
   Outcome index(long bytes) {
-    if (!(table instanceof IndexedTable indexed)
-        || !ValueIndexer.hasIndex(table.state().properties())) {
-      return Outcome.nothing("The table has no value index");
-    }
+    return table instanceof IndexedTable && ValueIndexer.hasIndex(table.state().properties())
+        ? index(IndexRequest.defaults(), bytes)
+        : Outcome.nothing("The table has no value index");
+  }
+
+  Outcome index(IndexRequest wanted, long bytes) {
+    IndexedTable indexed = (IndexedTable) table;
     Toolkit.Placement place = toolkit.place(table, bytes);
-    IndexRequest request = IndexRequest.defaults().withParallelism(place.parallelism());
+    IndexRequest request = wanted.withParallelism(place.parallelism());
     IndexReport report =
         table.hold().during(() -> indexed.index(request, place.runner(), progress));
     return new Outcome(

@@ -65,8 +65,7 @@ final class KeptTable {
       TableState state = open.state();
       UpkeepPolicy policy = toolkit.policy().forTable(state.properties());
       pollFailures = 0;
-      boolean wanted =
-          chosen || Boolean.parseBoolean(state.properties().get(UpkeepPolicy.PROPERTY));
+      boolean wanted = chosen || UpkeepPolicy.isAskedFor(state.properties());
       if (!wanted || Round.objection(state, policy).isPresent()) {
         polled = UpkeepService.State.PAUSED;
         return;

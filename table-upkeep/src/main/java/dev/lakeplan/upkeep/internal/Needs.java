@@ -12,6 +12,7 @@ import dev.lakeplan.compaction.spi.Tally;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.iceberg.internal.IndexedTable;
+import dev.lakeplan.format.iceberg.internal.QueriedTable;
 import dev.lakeplan.manifestsort.PassReport;
 import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.upkeep.JobKind;
@@ -27,6 +28,7 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Supplier;
 
 /** Finds out whether a table needs a job, by that job's own dry run. It changes nothing. */
@@ -71,6 +73,7 @@ final class Needs {
    */
   Optional<Task> find(JobKind kind, boolean quiet) {
     return switch (kind) {
+      case TUNE -> policy.runs(kind) ? tuning() : Optional.empty();
       case COMPACT -> compaction(quiet);
       case MANIFESTS -> manifests();
       case INDEX -> index();
@@ -85,8 +88,13 @@ final class Needs {
         new Need(kind, reason, true, 0, 0),
         () ->
             switch (kind) {
-              case COMPACT -> jobs.compact(true, compactable(true).compacted().removedBytes());
-              case MANIFESTS -> jobs.mergeManifests();
+              case TUNE ->
+                  tuning()
+                      .map(task -> task.work().get())
+                      .orElse(Outcome.nothing("No change would clearly gain more than it costs"));
+              case COMPACT ->
+                  jobs.compact(packing(true), compactable(true).compacted().removedBytes());
+              case MANIFESTS -> jobs.mergeManifests(PassRequest.ordinary());
               case INDEX -> jobs.index(index().map(task -> task.need().costBytes()).orElse(0L));
               case EXPIRE -> jobs.expire();
               case CLEAN -> jobs.clean(policy);
@@ -96,6 +104,15 @@ final class Needs {
   /** When to ask again about a kind that time alone makes due. It is known after {@link #find}. */
   Optional<Duration> period(JobKind kind) {
     return Optional.ofNullable(periods.get(kind));
+  }
+
+  /** Queries make it due, and they leave the table as it is. */
+  private Optional<Task> tuning() {
+    if (!(table instanceof QueriedTable)) {
+      return Optional.empty();
+    }
+    periods.put(JobKind.TUNE, policy.delay());
+    return new Tuner(jobs, state, policy).next();
   }
 
   private Optional<Task> compaction(boolean quiet) {
@@ -114,9 +131,16 @@ final class Needs {
         gainOf(scheduled) > 0 ? compaction(scheduled, false, true) : compaction(all, true, false));
   }
 
+  private CompactRequest packing(boolean anyGain) {
+    CompactRequest usual = CompactRequest.defaults().withManual(anyGain);
+    OptionalLong tuned = new Queries(toolkit, table).tunedFileBytes(state, policy);
+    return tuned.isPresent()
+        ? usual.withTargetFileBytes(tuned.getAsLong()).withoutSplitting()
+        : usual;
+  }
+
   private CompactReport compactable(boolean anyGain) {
-    CompactRequest request =
-        CompactRequest.defaults().withManual(anyGain).withParallelism(1).withDryRun();
+    CompactRequest request = packing(anyGain).withParallelism(1).withDryRun();
     return Compactor.run(table.dataFiles(), request, toolkit.threads(), Progress.NONE);
   }
 
@@ -143,7 +167,7 @@ final class Needs {
         worthIt,
         gainOf(dryRun),
         files.removedBytes(),
-        () -> jobs.compact(anyGain, files.removedBytes()));
+        () -> jobs.compact(packing(anyGain), files.removedBytes()));
   }
 
   private Optional<Task> manifests() {
@@ -159,7 +183,7 @@ final class Needs {
                 true,
                 count,
                 pass.rewrittenBytes(),
-                jobs::mergeManifests));
+                () -> jobs.mergeManifests(PassRequest.ordinary())));
   }
 
   private Optional<Task> index() {

@@ -15,6 +15,20 @@ record Outcome(
     return new Outcome(result, false, 0, 0, 0);
   }
 
+  static Outcome noted(String result) {
+    return new Outcome(result, true, 0, 0, 0);
+  }
+
+  /** Both, as one job. */
+  Outcome then(Outcome next) {
+    return new Outcome(
+        result + ". " + next.result,
+        noteworthy || next.noteworthy,
+        readBytes + next.readBytes,
+        writtenBytes + next.writtenBytes,
+        deletedBytes + next.deletedBytes);
+  }
+
   /** A warning is noteworthy only beside a result, or it would be repeated for ever. */
   Outcome with(List<String> warnings) {
     String text =

@@ -142,7 +142,8 @@ public final class Round {
         return objection.or(() -> Optional.of("it changed meanwhile"));
       } else if (Thread.currentThread().isInterrupted()) {
         return Optional.of("the process is stopping");
-      } else if (!jobs.isEmpty() || (due.containsKey(kind) && kind == JobKind.CLEAN)) {
+      } else if (!jobs.isEmpty()
+          || (due.containsKey(kind) && (kind == JobKind.CLEAN || kind == JobKind.TUNE))) {
         assess(kind);
       }
       Task task = due.get(kind);

@@ -49,15 +49,22 @@ public final class Survey {
         inspection.table(),
         inspection.dataFiles().count(),
         inspection.dataFiles().bytes(),
-        inspection.dataFiles().small(),
+        isLaidOut(needs) ? 0 : inspection.dataFiles().small(),
         inspection.deleteFiles(),
         inspection.manifests().manifests(),
         snapshots.total(),
         snapshots.total() > 1 ? reclaimable(ALL_HISTORY) : 0,
         snapshots.expirable() > 0 ? reclaimable(Jobs.EXPIRY) : 0,
         needs,
+        attempt(new Queries(toolkit, table)::advice).orElse(List.of()),
         List.copyOf(warnings),
         null);
+  }
+
+  /** The files that tuning has made are small on purpose. */
+  private boolean isLaidOut(List<Need> needs) {
+    return needs.stream().noneMatch(need -> need.job() == JobKind.COMPACT)
+        && attempt(() -> new Queries(toolkit, table).tunedFileBytes().isPresent()).orElse(false);
   }
 
   private List<Need> needs() {

@@ -7,13 +7,18 @@ import dev.lakeplan.batch.internal.Cores;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.manifestsort.ManifestCompactor;
 import dev.lakeplan.manifestsort.spi.ManifestSortOrder;
+import dev.lakeplan.querylog.internal.QueryRecorder;
+import dev.lakeplan.querylog.internal.Workload;
 import dev.lakeplan.upkeep.JobRecord;
 import dev.lakeplan.upkeep.UpkeepPolicy;
+import java.time.Clock;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceLoader;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
 
 /**
  * What jobs are run with.
@@ -22,6 +27,8 @@ import java.util.function.Function;
  * @param cluster where large jobs go, if anywhere
  * @param describer puts a failure into words that may be stored and shown
  * @param listener hears of each job that has ended, with its table's name
+ * @param queries reads the query logs
+ * @param clock the time by which those are judged
  */
 public record Toolkit(
     UpkeepPolicy policy,
@@ -29,7 +36,9 @@ public record Toolkit(
     ManifestCompactor manifests,
     Optional<Cluster> cluster,
     Function<Throwable, String> describer,
-    BiConsumer<String, JobRecord> listener) {
+    BiConsumer<String, JobRecord> listener,
+    QueryRecorder queries,
+    Clock clock) {
   /** An engine for the jobs that read at least so many bytes. */
   public record Cluster(
       long fromBytes, int parallelism, Function<FormatTable, BatchRunner> runners) {}
@@ -37,14 +46,22 @@ public record Toolkit(
   /** Where a job runs, and in how many sub-tasks. */
   record Placement(BatchRunner runner, int parallelism) {}
 
-  public static Toolkit local(UpkeepPolicy policy, Workspace workspace) {
+  public static Toolkit local(UpkeepPolicy policy, Workspace workspace, Clock clock) {
+    Function<Throwable, String> describer =
+        failure -> Objects.requireNonNullElse(failure.getMessage(), failure.toString());
     return new Toolkit(
         policy,
         workspace,
         new ManifestCompactor(ServiceLoader.load(ManifestSortOrder.class), workspace),
         Optional.empty(),
-        failure -> Objects.requireNonNullElse(failure.getMessage(), failure.toString()),
-        (table, job) -> {});
+        describer,
+        (table, job) -> {},
+        new QueryRecorder(clock, describer),
+        clock);
+  }
+
+  Workload workloadOf(Table table) {
+    return queries.read(((HasTableOperations) table).operations().current(), table.io());
   }
 
   BatchRunner threads() {

@@ -1,5 +1,6 @@
 package dev.lakeplan.program;
 
+import static dev.lakeplan.testing.Keystores.PASSWORD;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -8,6 +9,7 @@ import static org.awaitility.Awaitility.await;
 import dev.lakeplan.distribution.config.Key;
 import dev.lakeplan.distribution.testing.TestServer;
 import dev.lakeplan.testing.Http;
+import dev.lakeplan.testing.Keystores;
 import dev.lakeplan.testing.Program;
 import dev.lakeplan.testing.ServerProcess;
 import java.io.BufferedReader;
@@ -24,8 +26,6 @@ import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
 import java.security.KeyStore;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
@@ -35,21 +35,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The program as it is deployed: with TLS and tokens, and stopped by a signal. */
 class ProductionIT {
-  private static final String PASSWORD = "changeit";
   private static final String TOKEN = "0123456789abcdef";
 
   @TempDir private Path folder;
-
-  private Path keystore(String name) throws Exception {
-    Path file = folder.resolve(name + ".p12");
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    command.addAll(List.of("-genkeypair -keyalg EC -ext san=ip:127.0.0.1 -alias key".split(" ")));
-    command.addAll(
-        List.of("-dname", "CN=" + name, "-storepass", PASSWORD, "-keystore", file.toString()));
-    assertThat(new ProcessBuilder(command).start().waitFor()).isZero();
-    return file;
-  }
 
   private static SSLContext trusting(Path keystore) throws Exception {
     TrustManagerFactory trust = TrustManagerFactory.getInstance("PKIX");
@@ -75,8 +63,8 @@ class ProductionIT {
 
   @Test
   void itSpeaksOnlyTlsAndTakesUpARenewedCertificate() throws Exception {
-    Path served = keystore("first");
-    Path renewed = keystore("second");
+    Path served = Keystores.create(folder, "first");
+    Path renewed = Keystores.create(folder, "second");
     SSLContext first = trusting(served);
     SSLContext second = trusting(renewed);
     try (ServerProcess server =
@@ -103,7 +91,13 @@ class ProductionIT {
   @Test
   void aKeystoreThatCannotServeIsNamedAtTheStart() throws Exception {
     Path pem = Files.writeString(folder.resolve("key.pem"), "-----BEGIN PRIVATE KEY-----");
-    Map.of(pem, "not a PKCS #12", keystore("k"), "password", folder.resolve("none"), "no such file")
+    Map.of(
+            pem,
+            "not a PKCS #12",
+            Keystores.create(folder, "k"),
+            "password",
+            folder.resolve("none"),
+            "no such file")
         .forEach(
             (file, reason) ->
                 assertThatThrownBy(

@@ -19,13 +19,14 @@ import dev.lakeplan.upkeep.JobRecord;
 import dev.lakeplan.upkeep.TableHealth;
 import dev.lakeplan.upkeep.Upkeep;
 import dev.lakeplan.upkeep.internal.Toolkit;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 
 /** Makes what upkeep's jobs are run with, from the settings. */
-public record Toolkits(Settings settings, Plugins plugins, Runners runners) {
+public record Toolkits(Settings settings, Plugins plugins, Runners runners, ScanLog log) {
   @Inject
   public Toolkits {}
 
@@ -46,6 +47,10 @@ public record Toolkits(Settings settings, Plugins plugins, Runners runners) {
 
   /** A failure in words that hold no secret. */
   public String describe(Throwable thrown) {
+    return describe(thrown, settings);
+  }
+
+  static String describe(Throwable thrown, Settings settings) {
     Throwable failure = thrown instanceof RuntimeException e ? Assembly.unwrapped(e) : thrown;
     return settings
         .secrets()
@@ -87,6 +92,8 @@ public record Toolkits(Settings settings, Plugins plugins, Runners runners) {
                                 Optional.of(address),
                                 TableReference.parse(table.name())))),
         this::describe,
-        listener);
+        listener,
+        log.recorder(),
+        Clock.systemUTC());
   }
 }

@@ -1,12 +1,15 @@
 package dev.lakeplan.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
 
+import dev.lakeplan.testing.Http;
 import dev.lakeplan.testing.Planning;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -101,5 +104,29 @@ class SparkValueIndexIT {
 
     assertThat(SPARK.sql(Planning.STOCK, table, "SELECT count(id + 1) FROM $t"))
         .containsExactly("400");
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void eachScanCountsOnceInTheQueryLog(Planning planning) {
+    String table =
+        SPARK.create(
+            "CREATE TABLE $t USING iceberg AS SELECT id, md5(string(id)) AS key FROM range(0, 400, 1, 4)");
+    for (int id = 0; id < 3; id++) {
+      SPARK.sql(planning, table, "SELECT id FROM $t WHERE key = md5('%d')".formatted(id));
+    }
+    // It is counted after the others, so no report of theirs is still on its way when it shows.
+    SPARK.sql(Planning.STOCK, table, "SELECT id FROM $t WHERE key > 'a'");
+    Http http = new Http(SPARK.server.uri());
+    await()
+        .atMost(Duration.ofMinutes(1))
+        .untilAsserted(
+            () ->
+                assertThat(
+                        http.get("/v1/namespaces/db/tables/" + table + "/queries")
+                            .ok()
+                            .get("shapes"))
+                    .map(shape -> shape.get("filter").asText() + " " + shape.get("scans"))
+                    .containsExactlyInAnyOrder("key = ? 3", "key > ? 1"));
   }
 }

@@ -97,6 +97,11 @@ public final class Keys {
     return present[word];
   }
 
+  /** A row's value as a number, or NaN if it has none or is no number. */
+  public double asNumber(int row) {
+    return has(row) ? order.asNumber(keys[row]) : Double.NaN;
+  }
+
   public boolean isNaN(int row) {
     return order == ValueOrder.FLOATING && keys[row] == ValueOrder.NAN_KEY;
   }

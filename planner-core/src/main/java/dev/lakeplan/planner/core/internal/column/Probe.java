@@ -40,6 +40,11 @@ public final class Probe {
     return low;
   }
 
+  /** The value as {@link Keys#asNumber} would give it. */
+  public double asNumber(ValueOrder order) {
+    return order.asNumber(key);
+  }
+
   /** Whether the given bytes start with this value. */
   public boolean isPrefixOf(byte[] value, int from, int to) {
     return to - from >= bytes.length

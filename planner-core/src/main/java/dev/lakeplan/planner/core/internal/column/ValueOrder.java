@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.column;
 import dev.lakeplan.iceberg.internal.avro.LittleEndian;
 import java.math.BigInteger;
 import java.util.Arrays;
+import java.util.UUID;
 import org.apache.iceberg.types.Type;
 
 /**
@@ -83,6 +84,15 @@ public enum ValueOrder {
       case BYTES -> leadingBytes(bytes, from, to) ^ Long.MIN_VALUE;
       case UUID -> leadingBytes(bytes, from, to);
       case NONE -> 0;
+    };
+  }
+
+  /** A key as a number, where distances between values mean something, and otherwise NaN. */
+  double asNumber(long key) {
+    return switch (this) {
+      case INTEGER, MICROS, NANOS, DECIMAL, UUID -> (double) key;
+      case FLOATING -> Double.longBitsToDouble(key ^ ((key >> 63) >>> 1));
+      case BYTES, NONE -> Double.NaN;
     };
   }
 

@@ -11,7 +11,9 @@ import dev.lakeplan.planner.core.internal.scan.Planning;
 import dev.lakeplan.planner.core.internal.scan.PruningTotals;
 import dev.lakeplan.planner.core.internal.scan.Selection;
 import dev.lakeplan.planner.core.internal.scan.Tokens;
+import dev.lakeplan.planner.internal.ScanFacts;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 
 /** Answers the requests of an {@link EngineScan}. It is safe for concurrent use. */
@@ -27,11 +29,16 @@ public final class EnginePlanner {
     this.totals = totals;
   }
 
-  /** Plans a scan. The answer is a {@link PlanHead} and the first page. */
-  public Exchange.Answer plan(Table table, byte[] request) {
+  /**
+   * Plans a scan. The answer is a {@link PlanHead} and the first page.
+   *
+   * @param observer is given the plan before it is answered
+   */
+  public Exchange.Answer plan(Table table, byte[] request, Consumer<ScanFacts.Source> observer) {
     EngineScan scan = EngineScan.read(JsonFields.of(request, "The plan request"), table);
     Planning planning = planning(table, scan);
     Planning.Outline plan = planning.outline(scan.pageSize(), totals);
+    observer.accept(plan.facts());
     ByteSink head = new ByteSink();
     new PlanHead(
             plan.pruned().manifests(),

@@ -107,6 +107,11 @@ public sealed interface Condition permits Condition.Constant, Condition.Junction
     return toExpression(Leaf::unbound);
   }
 
+  /** The condition as a bound expression. */
+  default Expression toBoundExpression() {
+    return toExpression(Leaf::bound);
+  }
+
   /** The condition as a bound expression, in which a leaf whose literal is ambiguous is true. */
   default Expression toSureExpression() {
     return toExpression(leaf -> leaf.hasTwoReadings() ? Expressions.alwaysTrue() : leaf.bound());

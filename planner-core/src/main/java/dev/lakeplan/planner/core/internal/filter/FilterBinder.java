@@ -7,6 +7,7 @@ import dev.lakeplan.planner.ScanLimits;
 import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
+import dev.lakeplan.planner.internal.BadLiteralException;
 import dev.lakeplan.planner.internal.Coercion;
 import dev.lakeplan.planner.internal.Literals;
 import dev.lakeplan.planner.internal.Signed;
@@ -114,6 +115,8 @@ public final class FilterBinder {
       return members.isEmpty()
           ? Condition.Constant.of(op == Operation.NOT_IN)
           : leaf(term, op, members);
+    } catch (BadLiteralException e) {
+      throw e.in(filter);
     } catch (IllegalArgumentException | ValidationException | InvalidScanException e) {
       throw filter.mistakeIn(predicate, String.valueOf(e.getMessage()));
     }
@@ -163,7 +166,8 @@ public final class FilterBinder {
     try {
       return Literals.coerce(literal, term.reading().type(), client);
     } catch (IllegalArgumentException e) {
-      throw new IllegalArgumentException(
+      throw new BadLiteralException(
+          literal,
           "Cannot compare '%s' (%s) with %s: %s"
               .formatted(
                   term.column(),

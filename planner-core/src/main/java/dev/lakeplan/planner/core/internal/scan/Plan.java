@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.US_ASCII;
 import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.core.internal.json.JsonOutput;
+import dev.lakeplan.planner.internal.ScanFacts;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.AbstractList;
@@ -22,8 +23,15 @@ record Plan(
     Page firstPage,
     List<List<EntryRange>> rest,
     Function<List<EntryRange>, byte[]> encoder,
-    Function<List<EntryRange>, Page> reader)
-    implements ScanPlan {
+    Function<List<EntryRange>, Page> reader,
+    ScanFacts.Source measured)
+    implements ScanPlan, ScanFacts.Source {
+
+  @Override
+  public ScanFacts facts() {
+    return measured.facts();
+  }
+
   @Override
   public OptionalLong snapshotId() {
     Snapshot snapshot = scan.snapshot();

@@ -10,6 +10,7 @@ import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.core.internal.index.ManifestList;
 import dev.lakeplan.planner.core.internal.scan.PruningTotals.Tally;
 import dev.lakeplan.planner.core.internal.scan.Selection.Matches;
+import dev.lakeplan.planner.internal.ScanFacts;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Iterator;
@@ -23,7 +24,8 @@ public final class Planning {
    *
    * @param exact see {@link Tokens.Decoded}
    */
-  private record Cut(Batches batches, List<Slice> first, Tally tally, boolean exact) {}
+  private record Cut(
+      Batches batches, List<Slice> first, Tally tally, int openedManifests, boolean exact) {}
 
   /**
    * A plan's first page, and the ranges of its other pages.
@@ -31,7 +33,11 @@ public final class Planning {
    * @param exact see {@link Tokens.Decoded}
    */
   public record Outline(
-      Page first, List<List<EntryRange>> rest, boolean exact, PruningTotals.OnePlan pruned) {}
+      Page first,
+      List<List<EntryRange>> rest,
+      boolean exact,
+      PruningTotals.OnePlan pruned,
+      ScanFacts.Source facts) {}
 
   private final ManifestIndex index;
   private final Scan scan;
@@ -61,7 +67,12 @@ public final class Planning {
             : cutByMatches(batchSize);
     Page first = page(cut.first());
     PruningTotals.OnePlan pruned = totals.add(data, selection.stages(), cut.tally());
-    return new Outline(first, cut.batches().rest(), cut.exact(), pruned);
+    return new Outline(
+        first,
+        cut.batches().rest(),
+        cut.exact(),
+        pruned,
+        new PlanFacts(first, pruned, cut.openedManifests()));
   }
 
   /** The {@link #outline}, as a plan with an id and plan-tasks. */
@@ -75,7 +86,8 @@ public final class Planning {
         outline.first(),
         outline.rest(),
         Tokens.encoder(json, needsSnapshot, outline.exact()),
-        ranges -> fetch(ranges, outline.exact()));
+        ranges -> fetch(ranges, outline.exact()),
+        outline.facts());
   }
 
   /** How many of the snapshot's delete manifests the filter rules out, and how many it leaves. */
@@ -111,7 +123,12 @@ public final class Planning {
       batches.add(data.manifests().get(row), counts.entries()[row], IntUnaryOperator.identity());
       tally.returns(data.manifests().get(row), counts.liveFiles()[row]);
     }
-    return new Cut(batches, slices(batches.first(), counted), tally, counts.contradictList());
+    return new Cut(
+        batches,
+        slices(batches.first(), counted),
+        tally,
+        data.manifests().size(),
+        counts.contradictList());
   }
 
   private Cut cutByMatches(int batchSize) {
@@ -121,8 +138,10 @@ public final class Planning {
     Iterator<Matches> found = index.map(pruning.data(data, tally), scan.io(), selection::select);
     RowLimit limit = new RowLimit(index, selection, deletes());
     List<Slice> first = new ArrayList<>();
+    int opened = 0;
     while (found.hasNext() && !limit.isReached()) {
       Matches matches = found.next();
+      opened++;
       int[] entries = limit.take(matches.manifest(), Bits.rows(matches.entries()));
       tally.returns(matches.manifest(), entries.length);
       for (int stage = 0; stage < matches.skipped().length; stage++) {
@@ -134,7 +153,7 @@ public final class Planning {
         first.add(new Slice(matches.manifest(), Arrays.copyOf(entries, inFirst)));
       }
     }
-    return new Cut(batches, first, tally, exact);
+    return new Cut(batches, first, tally, opened, exact);
   }
 
   private boolean isMiscounted(Manifest manifest) {

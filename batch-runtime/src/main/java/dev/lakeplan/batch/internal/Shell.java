@@ -1,14 +1,14 @@
-package dev.lakeplan.distribution.cli;
+package dev.lakeplan.batch.internal;
 
 import java.util.regex.Pattern;
 
 /** Writes commands that people can paste. */
-final class Shell {
-  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:=@%+-]+");
+public final class Shell {
+  private static final Pattern PLAIN_WORD = Pattern.compile("[\\w./:=@%+,-]+");
 
   private Shell() {}
 
-  static String quoted(String word) {
+  public static String quoted(String word) {
     return PLAIN_WORD.matcher(word).matches() ? word : "'" + word.replace("'", "'\\''") + "'";
   }
 }
