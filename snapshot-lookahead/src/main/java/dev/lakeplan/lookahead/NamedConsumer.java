@@ -2,6 +2,7 @@ package dev.lakeplan.lookahead;
 
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.lookahead.spi.FollowException;
 import java.util.List;
 import java.util.Map;
 

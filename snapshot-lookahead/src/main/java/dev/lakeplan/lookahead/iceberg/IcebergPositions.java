@@ -3,6 +3,7 @@ package dev.lakeplan.lookahead.iceberg;
 import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.lookahead.NamedConsumer;
+import dev.lakeplan.lookahead.spi.FollowException;
 import java.util.List;
 import org.apache.iceberg.TableMetadata;
 
