@@ -21,7 +21,7 @@ final class TpchTables {
 
   /** The generator uses only the first 8 keys of every 32. */
   static long orderKey(int order) {
-    return (order >> 3 << 5) + (order & 7);
+    return order / 8 * 32L + order % 8;
   }
 
   /** Makes the table anew in each of some namespaces, with the same rows in the same order. */

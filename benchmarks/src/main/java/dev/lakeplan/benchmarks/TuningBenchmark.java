@@ -28,9 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.SplittableRandom;
-import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.LockSupport;
-import java.util.stream.IntStream;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
@@ -43,6 +41,8 @@ final class TuningBenchmark {
   private static final String TUNED = "tpch_tuned";
   private static final List<TpchTable<?>> TABLES = List.of(TpchTable.LINE_ITEM, TpchTable.ORDERS);
   private static final Duration PATIENCE = Duration.ofMinutes(10);
+
+  private static final Duration PAUSE = Duration.ofSeconds(20);
 
   private record Statement(String table, String select, String filter, String rest) {
 
@@ -127,26 +127,27 @@ final class TuningBenchmark {
         .orElseThrow();
   }
 
-  /** Runs the mix three times, and waits until no advice is left. */
+  /** Runs the mix again and again, with pauses, until no advice is left. */
   private void letItTune(SparkPeer spark) {
     TABLES.forEach(
         table ->
             spark.run(
                 "ALTER TABLE %s.%s SET TBLPROPERTIES ('lakeplan.upkeep.tune' = 'true')"
                     .formatted(TUNED, table.getTableName())));
-    IntStream.rangeClosed(1, 3).forEach(round -> runMix(spark, TUNED, -round));
     long start = System.nanoTime();
     Upkeep upkeep = new Upkeep(UpkeepPolicy.defaults(), Workspace.defaults());
-    while (!TABLES.stream().allMatch(table -> isSettled(upkeep, open(table)))) {
+    int mixes = 0;
+    do {
       if (System.nanoTime() - start > PATIENCE.toNanos()) {
         throw new IllegalStateException("The tables were not tuned within " + PATIENCE);
       }
-      LockSupport.parkNanos(TimeUnit.SECONDS.toNanos(5));
-    }
+      mixes++;
+      runMix(spark, TUNED, -mixes);
+      LockSupport.parkNanos(PAUSE.toNanos());
+    } while (!TABLES.stream().allMatch(table -> isSettled(upkeep, open(table))));
     Report.note(
-        "Both tables were tuned "
-            + Report.time(System.nanoTime() - start)
-            + " after the last query.");
+        "Both tables were tuned after %s and %d runs of the mix."
+            .formatted(Report.time(System.nanoTime() - start), mixes));
     for (TpchTable<?> table : TABLES) {
       upkeep
           .status(open(table), 10)

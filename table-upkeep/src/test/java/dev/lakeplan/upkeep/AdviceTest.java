@@ -118,8 +118,7 @@ class AdviceTest extends QueriesTestBase {
                 "db.t",
                 "commit.manifest.target-size-bytes=16000",
                 "lakeplan.upkeep.tune=true",
-                "lakeplan.upkeep.compact=false",
-                "lakeplan.upkeep.manifests=false")
+                "lakeplan.upkeep.compact=false")
             .table();
     for (int commit = 0; commit < 20; commit++) {
       AppendFiles append = table.newFastAppend();

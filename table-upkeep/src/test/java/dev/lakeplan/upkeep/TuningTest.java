@@ -26,6 +26,11 @@ class TuningTest extends QueriesTestBase {
 
   private static final String TUNE = "lakeplan.upkeep.tune=true";
 
+  private void index(IndexRequest request) {
+    rows.table().refresh();
+    ValueIndexer.run(rows.table(), request, new ThreadRunner(Workspace.defaults()), Progress.NONE);
+  }
+
   private List<String> indexedColumns() {
     rows.table().refresh();
     return ValueIndexer.inspect(rows.table()).stream().map(IndexReport.Column::name).toList();
@@ -55,11 +60,7 @@ class TuningTest extends QueriesTestBase {
   @Test
   void itDropsOnlyAnIndexOfItsOwnThatNothingUses() {
     shuffled(TUNE);
-    ValueIndexer.run(
-        rows.table(),
-        IndexRequest.defaults().withColumns(List.of("noise")),
-        new ThreadRunner(Workspace.defaults()),
-        Progress.NONE);
+    index(IndexRequest.defaults().withColumns(List.of("noise")));
     scan(200, BY_ID);
     tune();
     pass(Duration.ofDays(10));
@@ -97,6 +98,20 @@ class TuningTest extends QueriesTestBase {
     pass(Duration.ofHours(23));
     scan(1, BY_DAYS);
     assertThat(tune()).singleElement().asString().startsWith("Sorted the rows by day");
+  }
+
+  @Test
+  void anIndexThatAUserDroppedAndMadeAgainIsTheUsersAndOneRangeScanSortsNothing() {
+    shuffled(TUNE);
+    scan(200, BY_ID);
+    scan(1, BY_DAYS);
+    assertThat(tune()).containsExactly("Made a value index of id. Indexed 50 files");
+    index(IndexRequest.defaults().withDropped(List.of("id")));
+    assertThat(tune()).singleElement().asString().contains("no longer makes or drops");
+    index(IndexRequest.defaults().withColumns(List.of("id")));
+    pass(Duration.ofDays(20));
+    assertThat(tune()).isEmpty();
+    assertThat(indexedColumns()).containsExactly("id");
   }
 
   @Test
@@ -153,6 +168,8 @@ class TuningTest extends QueriesTestBase {
       tune();
       pass(Duration.ofMinutes(10));
     }
+    rows.table().updateProperties().remove("lakeplan.upkeep.tune").commit();
+    tune();
     assertThat(rows.snapshotId()).isEqualTo(sorted);
     assertThat(upkeep.health(open("db.t"), Progress.NONE).smallFiles()).isZero();
   }
@@ -164,8 +181,8 @@ class TuningTest extends QueriesTestBase {
     Location file = open("db.t").state().ownFolder().resolve("upkeep/tuning.json");
     String stored =
         """
-        {"version": 1, "changes": [{"time-ms": %d, "cure": "sort", "columns": [5],
-         "rewritten-bytes": 1, "done": true, "marks": [], "forecast": null}]}\
+        {"version": 1, "attempts": [], "review": null,
+         "choices": [{"change": {"cure": "sort", "columns": [5]}, "since-ms": %d, "until-ms": null}]}\
         """
             .formatted(System.currentTimeMillis());
     local.replace(file, stored.getBytes(UTF_8));

@@ -2,6 +2,7 @@ package dev.lakeplan.compaction.iceberg;
 
 import dev.lakeplan.batch.InvalidOptionsException;
 import dev.lakeplan.compaction.spi.Layout;
+import dev.lakeplan.iceberg.internal.SortMarks;
 import dev.lakeplan.iceberg.internal.column.RowOrder;
 import java.util.HashSet;
 import java.util.HexFormat;
@@ -25,8 +26,7 @@ import org.apache.iceberg.types.Types;
 /**
  * The order that a compaction gives rows, and how it knows the files that have it already.
  *
- * <p>A manifest entry can only name an order that the table has registered. So a file that is
- * sorted on request has a hash of its order in its name.
+ * <p>A file that is sorted on request has one of the {@link SortMarks} in its name.
  *
  * @param order the columns and their directions; unsorted if rows keep their order
  * @param requested whether the request named it, and not the table
@@ -132,14 +132,7 @@ record Ordering(
   }
 
   private String suffix() {
-    StringBuilder text = new StringBuilder(zOrder ? "z" : "linear");
-    for (SortField field : order.fields()) {
-      text.append(' ')
-          .append(field.sourceId())
-          .append(field.direction().name())
-          .append(field.nullOrder().name());
-    }
-    return requested ? ".by-" + HexFormat.of().toHexDigits(PathHash.of(text.toString())) : "";
+    return requested ? SortMarks.of(order, zOrder) : "";
   }
 
   /** Gives for each file a number that it shares only with files that were sorted along with it. */

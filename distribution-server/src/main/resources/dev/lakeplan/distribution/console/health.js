@@ -29,6 +29,20 @@ async function* allTables(catalog, signal) {
   }
 }
 
+/** A server that is judging other tables is asked again. */
+async function healthOf(routes, signal) {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await routes.health(signal);
+    } catch (error) {
+      if (error.status !== 503 || attempt === 4 || signal.aborted) {
+        return {error: error.message};
+      }
+      await new Promise(resume => setTimeout(resume, 1000 * attempt));
+    }
+  }
+}
+
 /** As `lakeplan tables` orders them. */
 function worstFirst({health: a, label: first}, {health: b, label: second}) {
   const sum = (list, key) => (list ?? []).reduce((all, each) => all + Math.max(0, each[key]), 0);
@@ -46,7 +60,7 @@ function healthBadges({namespace, name, health}) {
   const badge = (kind, label, title, tab) =>
     set(link(`a.badge.${kind}`, {...places.of(namespace, name), tab}, label), {title});
   if (health.error) {
-    return [el('span.badge.failing', 'cannot be read'), el('small.error', health.error)];
+    return [el('span.badge.failing', 'cannot be judged'), el('small.error', health.error)];
   }
   const badges = [
     ...health.advice.map(({cure, columns, reason}) =>
@@ -96,8 +110,7 @@ function healthView(catalog, signal) {
           fill(status, tables.length === 0 && note('No tables.'));
           return;
         }
-        const health = await catalog.table(table.namespace, table.name).health(signal)
-            .catch(error => ({error: error.message}));
+        const health = await healthOf(catalog.table(table.namespace, table.name), signal);
         tables.push({...table, health, label: [...table.namespace, table.name].join('.')});
         draw();
       }

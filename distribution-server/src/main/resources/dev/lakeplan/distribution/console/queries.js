@@ -53,6 +53,7 @@ function shapeItem(shape, report) {
 }
 
 function queriesView({routes}, signal) {
+  const JUDGED = 50;
   const body = new Slot(signal);
   body.load('Reading the query log', routes.queries, report => report.shapes.length === 0
       ? card('Queries', note('No scans of this table are recorded. The server and the catalog jar ',
@@ -62,7 +63,9 @@ function queriesView({routes}, signal) {
             ? el('ul.advice', report.advice.map(adviceItem))
             : note('No change would help these queries as a whole.')),
         card('Queries, by the bytes that they read',
-            el('ul.shapes', report.shapes.map(shape => shapeItem(shape, report)))),
+            el('ul.shapes', report.shapes.slice(0, JUDGED).map(shape => shapeItem(shape, report))),
+            report.shapes.length > JUDGED &&
+                note(`${format.count(report.shapes.length - JUDGED, 'cheaper shape')} left out.`)),
       ]);
   return {node: body.node, update() {}};
 }

@@ -426,6 +426,8 @@ class ConsoleIT {
       browser.type("#warehouse input", "other", Keys.ENTER);
       Browser.soon().until(() -> browser.url().endsWith("#warehouse=other"));
       browser.sees("h1", "Catalog");
+      browser.seesWithin(".healths", "demo.orders");
+      browser.sees(".loading");
     }
   }
 

@@ -80,6 +80,7 @@ class CatalogRoutesTest {
     Fixtures.table(server.warehouse(), "t", 2);
     assertThat(server.routes())
         .filteredOn(route -> route.method().equals("POST") && route.access() == Access.WRITE)
+        .filteredOn(route -> !route.path().matches(".*/upkeep/(pause|resume)"))
         .isNotEmpty()
         .allSatisfy(
             route -> {

@@ -15,11 +15,11 @@ import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Supplier;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.TableMetadata;
@@ -81,7 +81,7 @@ public record LogFolder(FileIO io, String path) {
   Workload readWithout(Set<Part> leftOut, long now) {
     for (int attempt = 1; ; attempt++) {
       try {
-        return sum(current(list(now)).filter(part -> !leftOut.contains(part)), now);
+        return sum(list(now).stream().filter(part -> !leftOut.contains(part)).toList(), now);
       } catch (NotFoundException foldedMeanwhile) {
         if (attempt == 3) {
           throw foldedMeanwhile;
@@ -90,28 +90,35 @@ public record LogFolder(FileIO io, String path) {
     }
   }
 
-  /** A clock that was far ahead must not hide the files of the others. */
+  /** Newest first. A clock that was far ahead must not hide the files of the others. */
   private List<Part> list(long now) {
     return DerivedFiles.list(io, path).stream()
         .map(file -> NAME.matcher(file.location()))
         .filter(Matcher::matches)
         .map(name -> new Part(Long.parseLong(name.group(1)), name.group(2)))
         .filter(part -> part.hour() <= (now + GRACE_MS) / HOUR_MS)
-        .sorted(Comparator.comparingLong(Part::hour).thenComparing(Part::writer))
+        .sorted(
+            Comparator.comparingLong(Part::hour)
+                .reversed()
+                .thenComparing(Part::isFolded)
+                .thenComparing(Part::writer))
         .toList();
   }
 
-  /** The files that no fold stands for. */
-  private static Stream<Part> current(List<Part> all) {
-    long folded = all.stream().filter(Part::isFolded).mapToLong(Part::hour).max().orElse(0);
-    return all.stream().filter(part -> part.hour() >= folded);
+  /** Adds up files, newest first, until it meets a fold that stands for the rest. */
+  private Workload sum(List<Part> parts, long now) {
+    Workload sum = Workload.NONE;
+    for (Part part : parts) {
+      Optional<Workload> counts = load(part);
+      sum = Workload.sum(List.of(counts.orElse(Workload.NONE), sum), now);
+      if (part.isFolded() && counts.isPresent()) {
+        break;
+      }
+    }
+    return sum;
   }
 
-  private Workload sum(Stream<Part> parts, long now) {
-    return parts.map(this::load).reduce(Workload.NONE, (a, b) -> Workload.sum(List.of(a, b), now));
-  }
-
-  private Workload load(Part part) {
+  private Optional<Workload> load(Part part) {
     byte[] packed;
     try (InputStream in = io.newInputFile(locationOf(part)).newStream()) {
       packed = in.readNBytes(MAX_JSON_BYTES);
@@ -121,10 +128,10 @@ public record LogFolder(FileIO io, String path) {
     try (InputStream in = new GZIPInputStream(new ByteArrayInputStream(packed))) {
       Stored stored = JSON.readValue(in.readNBytes(MAX_JSON_BYTES), Stored.class);
       return stored != null && stored.version() == FORMAT_VERSION
-          ? stored.workload()
-          : Workload.NONE;
+          ? Optional.of(stored.workload())
+          : Optional.empty();
     } catch (IOException damaged) {
-      return Workload.NONE;
+      return Optional.empty();
     }
   }
 
@@ -150,12 +157,15 @@ public record LogFolder(FileIO io, String path) {
       return;
     }
     try {
-      if (all.stream().noneMatch(part -> part.isFolded() && part.hour() >= sum.hour())) {
-        save(io.newOutputFile(locationOf(sum))::create, sum(current(old), sum.hour() * HOUR_MS));
+      if (all.stream()
+          .noneMatch(
+              part -> part.isFolded() && part.hour() >= sum.hour() && load(part).isPresent())) {
+        Workload folded = sum(old, sum.hour() * HOUR_MS);
+        save(io.newOutputFile(locationOf(sum))::create, folded);
       }
       old.forEach(part -> io.deleteFile(locationOf(part)));
     } catch (NotFoundException | AlreadyExistsException anotherWriterFolds) {
-      // It deletes them too.
+      // It deletes them too. If it dies first, the next hour's fold does.
     }
   }
 

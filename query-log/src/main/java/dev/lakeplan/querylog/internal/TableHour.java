@@ -81,21 +81,25 @@ final class TableHour {
       unsaved = null;
       nextSaveMs = now + Math.max(SHORTEST_WAIT_MS, Math.min(LONGEST_WAIT_MS, (now - startMs) / 4));
     }
+    if (target == null) {
+      return;
+    }
+    LogFolder folder = new LogFolder(target.io(), path);
     try {
-      if (target != null && stillExists(target)) {
-        LogFolder folder = new LogFolder(target.io(), path);
-        if (!folded) {
-          folder.fold(now);
-          folded = true;
-        }
-        folder.write(part, counts);
+      if (!stillExists(target)) {
+        return;
       }
+      folder.write(part, counts);
     } catch (RuntimeException e) {
       synchronized (this) {
         unsaved = unsaved == null ? target : unsaved;
         nextSaveMs = now + LONGEST_WAIT_MS;
       }
       throw e;
+    }
+    if (!folded) {
+      folded = true;
+      folder.fold(now);
     }
   }
 

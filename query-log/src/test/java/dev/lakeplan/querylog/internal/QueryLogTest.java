@@ -27,6 +27,7 @@ import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -198,7 +199,7 @@ class QueryLogTest {
   }
 
   @Test
-  void aFoldThatDiesBeforeItDeletesCountsNothingTwice() {
+  void aFoldThatDiesHalfWayLosesNothingAndCountsNothingTwice() throws IOException {
     scan(recorder, "id = 1");
     recorder.flush();
     now.addAndGet(LogFolder.HOUR_MS);
@@ -208,12 +209,23 @@ class QueryLogTest {
         .deleteFile(anyString());
     recorder.record(metadata(), failing, observe("id = 2", "me"));
     recorder.flush();
-    assertThat(files()).hasSize(2);
-    assertThat(storedScans()).isCloseTo(1, within(0.01));
+    assertThat(files()).hasSize(3);
+    assertThat(storedScans()).isCloseTo(2, within(0.01));
 
-    scan(recorder, "id = 3");
-    recorder.flush();
-    assertThat(storedScans()).isCloseTo(3, within(0.01));
+    Path fold =
+        files().stream()
+            .filter(file -> file.toString().contains("-all."))
+            .findFirst()
+            .orElseThrow();
+    Files.write(fold, Arrays.copyOf(Files.readAllBytes(fold), 30));
+    for (int hour = 1; hour <= 2; hour++) {
+      try (QueryRecorder other = new QueryRecorder(clock, Throwable::toString)) {
+        scan(other, "id = 3");
+      }
+      assertThat(storedScans()).isCloseTo(2 + hour, within(0.05));
+      now.addAndGet(LogFolder.HOUR_MS);
+    }
+    assertThat(files()).hasSize(2);
   }
 
   @Test

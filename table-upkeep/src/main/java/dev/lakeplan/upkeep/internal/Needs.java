@@ -133,7 +133,7 @@ final class Needs {
 
   private CompactRequest packing(boolean anyGain) {
     CompactRequest usual = CompactRequest.defaults().withManual(anyGain);
-    OptionalLong tuned = new Queries(toolkit, table).tunedFileBytes(state, policy);
+    OptionalLong tuned = new Queries(toolkit, table).tunedFileBytes();
     return tuned.isPresent()
         ? usual.withTargetFileBytes(tuned.getAsLong()).withoutSplitting()
         : usual;

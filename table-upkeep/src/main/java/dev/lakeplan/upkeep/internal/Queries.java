@@ -1,13 +1,10 @@
 package dev.lakeplan.upkeep.internal;
 
 import dev.lakeplan.format.FormatTable;
-import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.iceberg.internal.QueriedTable;
 import dev.lakeplan.querylog.internal.Workload;
 import dev.lakeplan.upkeep.Advice;
-import dev.lakeplan.upkeep.JobKind;
 import dev.lakeplan.upkeep.QueryReport;
-import dev.lakeplan.upkeep.UpkeepPolicy;
 import dev.lakeplan.upkeep.internal.advice.Advisor;
 import dev.lakeplan.upkeep.internal.advice.FileSizes;
 import dev.lakeplan.upkeep.internal.advice.Rules;
@@ -15,7 +12,7 @@ import java.util.List;
 import java.util.OptionalLong;
 import org.apache.iceberg.Table;
 
-/** Reads a table's query log, and judges it as the table's policy would have its files lie. */
+/** Reads a table's query log, and judges it as upkeep would have its files lie. */
 public record Queries(Toolkit toolkit, FormatTable table) {
 
   /** Every shape, with its cause and its cure. */
@@ -50,16 +47,9 @@ public record Queries(Toolkit toolkit, FormatTable table) {
     };
   }
 
-  OptionalLong tunedFileBytes() {
-    TableState state = table.state();
-    return tunedFileBytes(state, toolkit.policy().forTable(state.properties()));
-  }
-
   /** The size up to which files are packed, if tuning has laid the table out. */
-  OptionalLong tunedFileBytes(TableState state, UpkeepPolicy policy) {
-    return table instanceof QueriedTable queried
-            && policy.runs(JobKind.TUNE)
-            && TuningRecord.read(state).hasLayout()
+  OptionalLong tunedFileBytes() {
+    return table instanceof QueriedTable queried && TuningRecord.read(table.state()).hasLayout()
         ? OptionalLong.of(FileSizes.forPacking(queried.current()))
         : OptionalLong.empty();
   }

@@ -5,12 +5,12 @@ import dev.lakeplan.batch.internal.Durations;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.TableState;
 import dev.lakeplan.format.iceberg.internal.QueriedTable;
+import dev.lakeplan.querylog.internal.ShapeStats;
 import dev.lakeplan.querylog.internal.Workload;
 import dev.lakeplan.upkeep.Advice.Cure;
 import dev.lakeplan.upkeep.JobKind;
 import dev.lakeplan.upkeep.Need;
 import dev.lakeplan.upkeep.UpkeepPolicy;
-import dev.lakeplan.upkeep.internal.TuningRecord.Change;
 import dev.lakeplan.upkeep.internal.advice.Advisor;
 import dev.lakeplan.upkeep.internal.advice.Proposal;
 import dev.lakeplan.upkeep.internal.advice.ScanReads;
@@ -23,9 +23,6 @@ import org.apache.iceberg.Table;
 
 /** Finds the next step of tuning for one table, by its query log. */
 final class Tuner {
-
-  /** A change must have been worth this many times its cost to the recorded scans. */
-  private static final int CLEAR_GAIN = 10;
 
   private static final double FEWEST_SCANS = 49.5;
 
@@ -53,55 +50,71 @@ final class Tuner {
   }
 
   Optional<Task> next() {
-    return record.changes().stream()
-        .flatMap(change -> review(change).or(() -> dropIfUnused(change)).stream())
-        .findFirst()
+    return Optional.ofNullable(record.review())
+        .flatMap(this::review)
+        .or(
+            () ->
+                record
+                    .standing()
+                    .filter(choice -> choice.change().cure() == Cure.INDEX)
+                    .flatMap(index -> check(index).stream())
+                    .findFirst())
         .or(this::improvement);
   }
 
   /** Compares a forecast with the scans that came after its change. */
-  private Optional<Task> review(Change change) {
-    Proposal.Forecast forecast = change.forecast();
-    if (forecast == null) {
-      return Optional.empty();
-    }
+  private Optional<Task> review(TuningRecord.Review review) {
     return workload.shapes().stream()
         .filter(
             stats ->
-                stats.shape().equals(forecast.shape()) && stats.recent().fromMs() > change.timeMs())
+                stats.shape().equals(review.forecast().shape())
+                    && stats.recent().fromMs() > review.timeMs())
         .findFirst()
         .map(
             stats ->
                 task(
                     "New scans show what the last change has done",
-                    () -> {
-                      record.replacing(change, change.withoutForecast()).write(state);
-                      return Outcome.noted(
-                          "Scans where %s now plan %s. They planned %s before, and the estimate was %s"
-                              .formatted(
-                                  forecast.shape().text(current.schema()),
-                                  ScanReads.of(stats.recent()).text(),
-                                  forecast.before().text(),
-                                  forecast.after().text()));
-                    }));
+                    () -> compare(review.forecast(), stats)));
   }
 
-  private Optional<Task> dropIfUnused(Change change) {
-    if (change.cure() != Cure.INDEX) {
-      return Optional.empty();
-    }
-    int column = change.columns().get(0);
+  private Outcome compare(Proposal.Forecast forecast, ShapeStats stats) {
+    record.withReview(null).write(state);
+    return Outcome.noted(
+        "Scans where %s now plan %s. They planned %s before, and the estimate was %s"
+            .formatted(
+                forecast.shape().text(current.schema()),
+                ScanReads.of(stats.recent()).text(),
+                forecast.before().text(),
+                forecast.after().text()));
+  }
+
+  /** Lets go of an index that a person has dropped, and drops one that nothing uses. */
+  private Optional<Task> check(TuningRecord.Choice index) {
+    int column = index.change().columns().get(0);
     String chosenAs = ChosenColumns.of(current.properties()).get(column);
-    long used = Math.max(change.timeMs(), workload.lastLookups().getOrDefault(column, 0L));
-    if (chosenAs == null || now - used < policy.unusedIndexAge().toMillis()) {
-      return Optional.empty();
+    String name =
+        Optional.ofNullable(current.schema().findColumnName(column))
+            .orElse(Objects.requireNonNullElse(chosenAs, "a dropped column"));
+    if (chosenAs == null) {
+      return Optional.of(
+          task(
+              "Someone has dropped the value index of " + name,
+              () -> {
+                record.giveUp(index.change(), now).write(state);
+                return Outcome.noted("Tuning no longer makes or drops an index of " + name);
+              }));
     }
-    String name = Objects.requireNonNullElse(current.schema().findColumnName(column), chosenAs);
-    return Optional.of(
-        task(
-            "No scan has looked up %s for %s"
-                .formatted(name, Durations.format(policy.unusedIndexAge())),
-            () -> steps.dropIndex(record, column, name)));
+    // A log without any look-up of the column has been deleted, and knows only the time since.
+    long logStart =
+        workload.shapes().stream().mapToLong(stats -> stats.total().fromMs()).min().orElse(now);
+    long used = Math.max(index.sinceMs(), workload.lastLookups().getOrDefault(column, logStart));
+    return now - used < policy.unusedIndexAge().toMillis()
+        ? Optional.empty()
+        : Optional.of(
+            task(
+                "No scan has looked up %s for %s"
+                    .formatted(name, Durations.format(policy.unusedIndexAge())),
+                () -> steps.dropIndex(record.forget(index), name)));
   }
 
   private Optional<Task> improvement() {
@@ -110,30 +123,32 @@ final class Tuner {
     }
     Advisor advisor = new Advisor(table, workload, toolkit.threads(), now);
     TuningRules rules = new TuningRules(current, policy, record, advisor.sortMarks(), true, now);
-    Optional<Proposal> best = advisor.forFiles(rules).filter(Tuner::isClearGain);
+    Optional<Proposal> best = advisor.forFiles(rules).filter(Tuner::isEvident);
     return best.filter(this::isAffordable)
-        .or(() -> advisor.forFiles(rules.withoutRewrites()).filter(Tuner::isClearGain))
+        .or(() -> advisor.forFiles(rules.withoutRewrites()).filter(Tuner::isEvident))
         .or(
             () ->
                 advisor
-                    .forManifests()
+                    .forManifests(rules)
                     .filter(
                         order ->
-                            isClearGain(order)
+                            isEvident(order)
                                 && isAffordable(order)
                                 && rules.allowsManifestOrder(order.steps().get(0).columns())))
         .or(() -> best)
         .map(this::follow);
   }
 
-  private static boolean isClearGain(Proposal proposal) {
-    return proposal.helpedScans() >= FEWEST_SCANS
-        && proposal.gain() >= CLEAR_GAIN * proposal.cost();
+  private static boolean isEvident(Proposal proposal) {
+    return proposal.helpedScans() >= FEWEST_SCANS;
   }
 
   private boolean isAffordable(Proposal proposal) {
     long bytes = proposal.steps().stream().mapToLong(Proposal.Step::rewrittenBytes).sum();
-    return bytes == 0 || bytes <= policy.tuningBudget() - record.spentBytes(now);
+    return bytes == 0
+        || bytes
+            <= policy.tuningBudget()
+                - record.attemptsOfDay(now).mapToLong(TuningRecord.Attempt::rewrittenBytes).sum();
   }
 
   private Task follow(Proposal proposal) {

@@ -5,14 +5,11 @@ import dev.lakeplan.manifestsort.PassRequest;
 import dev.lakeplan.upkeep.Advice;
 import dev.lakeplan.upkeep.Advice.Cure;
 import dev.lakeplan.upkeep.internal.TuningRecord.Change;
-import dev.lakeplan.upkeep.internal.advice.Advisor;
 import dev.lakeplan.upkeep.internal.advice.Proposal;
 import dev.lakeplan.upkeep.internal.advice.Proposal.Step;
 import dev.lakeplan.valueindex.IndexRequest;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /** Makes the changes that the {@link Tuner} has chosen, and keeps their record. */
 record TuningSteps(Jobs jobs, TableState state) {
@@ -21,19 +18,19 @@ record TuningSteps(Jobs jobs, TableState state) {
     TuningRecord record = before;
     List<Outcome> outcomes = new ArrayList<>();
     for (Step step : proposal.steps()) {
-      Change begun = change(step, false, Set.of(), null);
-      record = record.with(begun).write(state);
-      outcomes.add(take(step));
-      boolean isLast = outcomes.size() == proposal.steps().size();
-      Set<String> marks = begun.sorts() ? Advisor.sortMarksOf(jobs.table()) : Set.of();
       record =
           record
-              .replacing(begun, change(step, true, marks, isLast ? proposal.forecast() : null))
+              .begin(new Change(step.advice().cure(), step.columns()), step.rewrittenBytes(), now())
               .write(state);
+      outcomes.add(take(step));
+      record = record.finish(now()).write(state);
     }
     if (proposal.design().rewrite() != null && proposal.design().newIndexes().isEmpty()) {
       // Look-ups would read every new file until the next round.
       outcomes.add(jobs.index(outcomes.get(0).writtenBytes()));
+    }
+    if (proposal.forecast() != null) {
+      record.withReview(new TuningRecord.Review(now(), proposal.forecast())).write(state);
     }
     return outcomes.stream()
         .filter(Outcome::noteworthy)
@@ -41,16 +38,8 @@ record TuningSteps(Jobs jobs, TableState state) {
         .orElse(outcomes.get(0));
   }
 
-  private Change change(
-      Step step, boolean done, Set<String> marks, Proposal.@Nullable Forecast forecast) {
-    return new Change(
-        jobs.toolkit().clock().millis(),
-        step.advice().cure(),
-        step.columns(),
-        step.rewrittenBytes(),
-        done,
-        marks,
-        forecast);
+  private long now() {
+    return jobs.toolkit().clock().millis();
   }
 
   private Outcome take(Step step) {
@@ -77,9 +66,9 @@ record TuningSteps(Jobs jobs, TableState state) {
             .then(outcome);
   }
 
-  Outcome dropIndex(TuningRecord record, int column, String name) {
+  Outcome dropIndex(TuningRecord after, String name) {
     jobs.index(IndexRequest.defaults().withDropped(List.of(name)), 0);
-    record.without(change -> change.isLike(Cure.INDEX, List.of(column))).write(state);
+    after.write(state);
     return Outcome.noted("Dropped the value index of " + name + ", which tuning had made");
   }
 }

@@ -10,7 +10,6 @@ import dev.lakeplan.querylog.internal.Workload;
 import dev.lakeplan.upkeep.Advice;
 import dev.lakeplan.upkeep.QueryReport;
 import dev.lakeplan.upkeep.QueryShape;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -65,24 +64,19 @@ public final class Advisor {
     return profile.sortMarks();
   }
 
-  /** The same, of a table for which there is no advisor. */
-  public static Set<String> sortMarksOf(FormatTable table) {
-    return new TableProfile((QueriedTable) table, Set.of()).sortMarks();
-  }
-
   /** The best change to the data files and the value index. */
   public Optional<Proposal> forFiles(Rules rules) {
     return proposals.forFiles(shapes, rules);
   }
 
   /** The best order of the manifests. */
-  public Optional<Proposal> forManifests() {
-    return proposals.forManifests(shapes);
+  public Optional<Proposal> forManifests(Rules rules) {
+    return proposals.forManifests(shapes, rules);
   }
 
   /** Both, unless a rewrite would replace the manifests anyway. */
   public List<Advice> advice(Rules rules) {
-    return adviceOf(forFiles(rules), forManifests());
+    return adviceOf(forFiles(rules), forManifests(rules));
   }
 
   private static List<Advice> adviceOf(Optional<Proposal> files, Optional<Proposal> order) {
@@ -111,34 +105,60 @@ public final class Advisor {
                                 "It is not judged, since " + MOST_SHAPES + " others read more.",
                                 List.of())))
             .toList(),
-        adviceOf(best, forManifests()));
+        adviceOf(best, forManifests(rules)));
   }
 
   private QueryShape judge(CostModel shape, Optional<Proposal> best, Rules rules) {
     Optional<Proposal> shared =
         best.filter(proposal -> shape.isHelped(Design.CURRENT, proposal.design()));
     Optional<Proposal> cure = shared.or(() -> proposals.forFiles(List.of(shape), rules));
-    Optional<Proposal> order = proposals.forManifests(List.of(shape));
+    Optional<Proposal> order = proposals.forManifests(List.of(shape), rules);
     String cause =
         new Causes(profile, shape).describe()
             + order.map(proposal -> " " + proposal.advice().get(0).reason() + ".").orElse("")
             + (shared.isEmpty() && cure.isPresent()
                 ? " What would help it would cost other queries more, or gain less than other advice."
                 : "");
-    List<Advice> advice = new ArrayList<>(adviceOf(cure, order));
-    advice.removeIf(
-        each ->
-            each.cure() == Advice.Cure.INDEX
-                && shape
-                    .stats
-                    .shape()
-                    .tests()
-                    .noneMatch(test -> each.columns().contains(profile.nameOf(test.column()))));
+    Optional<Design> needed = cure.map(proposal -> neededBy(shape, proposal.design()));
+    List<Advice> advice =
+        Stream.concat(
+                cure.stream()
+                    .flatMap(proposal -> proposal.steps().stream())
+                    .filter(step -> isPartOf(needed.orElseThrow(), step)),
+                order.filter(unused -> needed.map(Design::rewrite).isEmpty()).stream()
+                    .flatMap(proposal -> proposal.steps().stream()))
+            .map(Proposal.Step::advice)
+            .toList();
     return row(
-        shape.stats,
-        cure.map(proposal -> shape.under(proposal.design()).shown()).orElse(null),
-        cause,
-        advice);
+        shape.stats, needed.map(design -> shape.under(design).shown()).orElse(null), cause, advice);
+  }
+
+  /** A design without the steps that are there for other shapes. */
+  private static Design neededBy(CostModel shape, Design design) {
+    List<Integer> lookedUp =
+        shape
+            .stats
+            .shape()
+            .tests()
+            .filter(test -> test.op().isLookup())
+            .map(Shape::column)
+            .toList();
+    Design needed =
+        new Design(
+            design.rewrite(),
+            design.order(),
+            design.fileBytes(),
+            design.newIndexes().stream().filter(lookedUp::contains).toList());
+    Design indexes = needed.withoutRewrite();
+    return shape.isHelped(Design.CURRENT, indexes) && !shape.isHelped(indexes, needed)
+        ? indexes
+        : needed;
+  }
+
+  private static boolean isPartOf(Design design, Proposal.Step step) {
+    return step.compaction() == null
+        ? design.newIndexes().containsAll(step.columns())
+        : design.rewrite() != null;
   }
 
   private QueryShape row(

@@ -48,11 +48,18 @@ record DesignSearch(TableProfile table, List<CostModel> shapes, Rules rules, lon
       Design with = design.withIndex(column);
       if (table.canIndex(column)
           && rules.mayIndex(column)
-          && shapes.stream().anyMatch(shape -> shape.isHelped(without, with))) {
+          && shapes.stream().anyMatch(shape -> shape.isHelped(without, with))
+          && pays(without, with, table.columnBytes(column), table.files)) {
         design = with;
       }
     }
     return design;
+  }
+
+  /** Whether a step that reads so much gains what the rules ask for. */
+  boolean pays(Design from, Design to, double bytes, double files) {
+    return costOf(from) - costOf(to)
+        >= rules.gainOverCost() * new ScanReads(files, bytes, 0).cost();
   }
 
   /** The simplest come first. A table's own sort order is the only one for it. */

@@ -5,6 +5,7 @@ import dev.lakeplan.querylog.internal.ShapeStats;
 import dev.lakeplan.querylog.internal.Sums;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.PartitionField;
@@ -66,7 +67,10 @@ final class ManifestOrders {
         isBucket
             ? "bucket-first"
             : place == 0 ? "partition-first" : "column:" + table.nameOf(field.sourceId());
-    String chosen = table.table.properties().getOrDefault("manifest-sort.order", order);
+    Map<String, String> properties = table.table.properties();
+    boolean sorts = Boolean.parseBoolean(properties.get("manifest-sort.enabled"));
+    String chosen =
+        properties.getOrDefault("manifest-sort.order", sorts ? "partition-first" : order);
     if (recent.manifestsOpened() / recent.scans() < FEWEST_MANIFESTS || !chosen.equals(order)) {
       return Optional.empty();
     }

@@ -9,18 +9,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * Some advice that belongs together, with what the tuner needs to judge and to follow it.
  *
- * @param gain what the recorded scans would have saved, in bytes, with a price for each file opened
- * @param cost what the change takes, in the same measure
  * @param helpedScans the number of recorded scans whose cost it would at least halve
  * @param forecast null if the change leaves the plans as they are
  */
 public record Proposal(
-    Design design,
-    List<Step> steps,
-    double gain,
-    double cost,
-    double helpedScans,
-    @Nullable Forecast forecast) {
+    Design design, List<Step> steps, double helpedScans, @Nullable Forecast forecast) {
 
   /**
    * One piece of advice.

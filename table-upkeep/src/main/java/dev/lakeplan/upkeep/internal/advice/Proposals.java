@@ -53,10 +53,14 @@ final class Proposals {
   Optional<Proposal> forFiles(List<CostModel> shapes, Rules rules) {
     DesignSearch search = new DesignSearch(profile, shapes, rules, now);
     Design best = search.best();
+    Design indexed = search.withIndexes(Design.CURRENT);
+    Tally work = best.rewrite() == null ? Tally.NONE : dryRun(best);
     Design design =
-        best.rewrite() != null && dryRun(best).removedFiles() == 0
-            ? search.withIndexes(Design.CURRENT)
-            : best;
+        work.removedFiles() > 0
+                && search.pays(
+                    indexed, best, (double) work.removedBytes(), (double) work.removedFiles())
+            ? best
+            : indexed;
     return mostHelped(search, Design.CURRENT, design).map(main -> proposal(search, design, main));
   }
 
@@ -72,7 +76,6 @@ final class Proposals {
 
   private Proposal proposal(DesignSearch search, Design design, CostModel main) {
     List<Step> steps = new ArrayList<>();
-    double opened = design.newIndexes().isEmpty() ? 0 : profile.files;
     Design done = design.withoutIndexes();
     Cure rewrite = design.rewrite();
     if (rewrite != null) {
@@ -87,11 +90,9 @@ final class Proposals {
               dryRun(design).removedBytes(),
               main);
       steps.add(new Step(advice, design.order(), request(design), null));
-      opened += (double) dryRun(design).removedFiles();
     }
     for (int column : design.newIndexes()) {
-      double bytes =
-          profile.bytes * profile.valuesOf(column).map(ValueSample::byteShare).orElse(1.0);
+      double bytes = profile.columnBytes(column);
       String command = command("index", "--columns", profile.nameOf(column));
       Advice advice =
           advice(
@@ -109,9 +110,6 @@ final class Proposals {
     return new Proposal(
         design,
         steps,
-        search.costOf(Design.CURRENT) - search.costOf(design),
-        steps.stream().mapToDouble(step -> (double) step.advice().costBytes()).sum()
-            + opened * ScanReads.OPEN_BYTES,
         search.sum(shape -> shape.isHelped(Design.CURRENT, design) ? 1 : 0),
         new Proposal.Forecast(main.stats.shape(), main.under(Design.CURRENT), main.under(design)));
   }
@@ -207,7 +205,7 @@ final class Proposals {
   }
 
   /** The order that saves the shapes most. */
-  Optional<Proposal> forManifests(List<CostModel> shapes) {
+  Optional<Proposal> forManifests(List<CostModel> shapes, Rules rules) {
     Map<String, Map<ShapeStats, ManifestOrders.Gain>> byOrder = new TreeMap<>();
     for (CostModel shape : shapes) {
       manifests
@@ -220,7 +218,17 @@ final class Proposals {
     }
     return byOrder.values().stream()
         .map(this::manifestProposal)
-        .max(Comparator.comparingDouble(Proposal::gain));
+        .filter(
+            order ->
+                gainOf(order)
+                    >= rules.gainOverCost()
+                        * new ScanReads(manifests.count(), (double) manifests.bytes(), 0).cost())
+        .max(Comparator.comparingDouble(Proposals::gainOf));
+  }
+
+  private static double gainOf(Proposal order) {
+    Advice advice = order.advice().get(0);
+    return new ScanReads((double) advice.savedFiles(), (double) advice.savedBytes(), 0).cost();
   }
 
   private Proposal manifestProposal(Map<ShapeStats, ManifestOrders.Gain> gains) {
@@ -252,8 +260,6 @@ final class Proposals {
     return new Proposal(
         Design.CURRENT,
         List.of(new Step(advice, List.of(first.column()), null, first.order())),
-        bytes + files * ScanReads.OPEN_BYTES,
-        (double) manifests.bytes() + manifests.count() * ScanReads.OPEN_BYTES,
         scans,
         null);
   }

@@ -12,6 +12,11 @@ public interface Rules {
     return true;
   }
 
+  /** How many times its own cost each step must have saved the recorded scans. */
+  default double gainOverCost() {
+    return 0;
+  }
+
   default boolean mayIndex(int column) {
     return true;
   }

@@ -2,23 +2,25 @@ package dev.lakeplan.upkeep.internal.advice;
 
 import dev.lakeplan.format.iceberg.internal.QueriedTable;
 import dev.lakeplan.iceberg.internal.SnapshotTotals;
+import dev.lakeplan.iceberg.internal.SortMarks;
 import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.TaskPage;
 import dev.lakeplan.valueindex.internal.store.ValueHash;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -34,9 +36,6 @@ final class TableProfile {
 
   private static final int PAGES = 10;
   private static final int MOST_FILES = 10_000;
-
-  /** The end of the name of a file that {@code compact} has sorted on request. */
-  private static final Pattern SORTED = Pattern.compile(".*\\.by-(\\p{XDigit}{16})\\.parquet");
 
   final Table table;
   final Schema schema;
@@ -61,24 +60,29 @@ final class TableProfile {
     this.schema = table.schema();
     List<String> names = columns.stream().filter(this::isOrdered).map(this::nameOf).toList();
     ScanPlan plan = source.planner().plan(table, ScanRequest.builder().statsFields(names).build());
-    plan.firstPage().tasks().forEach(task -> sample.add(task.file()));
     List<PlanTask> rest = plan.planTasks();
-    int pages = Math.min(PAGES - 1, rest.size());
+    int pages = 1 + Math.min(PAGES - 1, rest.size());
+    Map<String, List<DataFile>> found = new HashMap<>();
+    Set<String> onSeveralPages = new HashSet<>();
     for (int page = 0; page < pages && sample.size() < MOST_FILES; page++) {
-      source
-          .planner()
-          .fetch(table, rest.get((page + 1) * rest.size() / pages - 1), Client.LIBRARY)
-          .tasks()
-          .forEach(task -> sample.add(task.file()));
+      TaskPage tasks =
+          page == 0
+              ? plan.firstPage()
+              : source
+                  .planner()
+                  .fetch(table, rest.get(page * rest.size() / (pages - 1) - 1), Client.LIBRARY);
+      Set<String> known = Set.copyOf(found.keySet());
+      for (FileScanTask task : tasks.tasks()) {
+        String partition =
+            task.spec().specId() + "/" + task.spec().partitionToPath(task.partition());
+        found.computeIfAbsent(partition, unused -> new ArrayList<>()).add(task.file());
+        sample.add(task.file());
+        if (known.contains(partition)) {
+          onSeveralPages.add(partition);
+        }
+      }
     }
-    this.byPartition =
-        sample.stream()
-            .collect(
-                Collectors.groupingBy(
-                    file ->
-                        file.specId()
-                            + table.specs().get(file.specId()).partitionToPath(file.partition())))
-            .values();
+    this.byPartition = found.values();
     SnapshotTotals totals = SnapshotTotals.of(table.currentSnapshot());
     this.files = (double) Math.max(sample.size(), totals.dataFiles());
     double scale = files / Math.max(1, sample.size());
@@ -88,7 +92,11 @@ final class TableProfile {
             : scale * sample.stream().mapToDouble(file -> (double) file.fileSizeInBytes()).sum();
     this.rows = scale * sample.stream().mapToDouble(file -> (double) file.recordCount()).sum();
     this.deleteFiles = (double) totals.deleteFiles();
-    this.partitions = byPartition.size() <= 1 ? 1 : byPartition.size() * scale;
+    // The pages that were not read have other days, for example, but the same buckets.
+    this.partitions =
+        found.size() <= 1
+            ? 1
+            : onSeveralPages.size() + (found.size() - onSeveralPages.size()) * scale;
   }
 
   String nameOf(int column) {
@@ -154,6 +162,10 @@ final class TableProfile {
         column, unused -> ValueSample.of(table.io(), schema, column, sample));
   }
 
+  double columnBytes(int column) {
+    return bytes * valuesOf(column).map(ValueSample::byteShare).orElse(1.0);
+  }
+
   boolean canIndex(int column) {
     return varies(column) && ValueHash.kindOf(schema.findType(column)).isPresent();
   }
@@ -171,12 +183,10 @@ final class TableProfile {
     return indexed;
   }
 
-  /** One text for each order into which {@code compact} has sorted files on request. */
+  /** The {@link SortMarks} of the files. */
   Set<String> sortMarks() {
     return sample.stream()
-        .map(file -> SORTED.matcher(file.location()))
-        .filter(Matcher::matches)
-        .map(name -> name.group(1))
+        .flatMap(file -> SortMarks.in(file.location()).stream())
         .collect(Collectors.toSet());
   }
 }
