@@ -37,7 +37,7 @@ final class UpkeepBenchmark {
   private static final int UNKEPT_TABLES = 5;
   private static final int KEYS_PER_PARTITION = 20_000;
   private static final int ROWS_PER_COMMIT = 100;
-  private static final int MINUTES = 10;
+  private static final int MINUTES = 20;
   private static final Duration BETWEEN_COMMITS = Duration.ofSeconds(3);
   private static final Duration MEASURED = Duration.ofSeconds(15);
   private static final int ROWS_PER_FILE = 300_000;
@@ -69,7 +69,7 @@ final class UpkeepBenchmark {
       requireNonNull(server.url());
       long start = System.nanoTime();
       long commits = 0;
-      for (int minute = 1; minute <= MINUTES; minute++) {
+      for (int minute = 2; minute <= MINUTES; minute += 2) {
         while (System.nanoTime() - start < TimeUnit.MINUTES.toNanos(minute)) {
           Stream.concat(kept.stream(), unkept.stream())
               .forEach(table -> table.upsert(ROWS_PER_COMMIT, KEYS_PER_PARTITION));

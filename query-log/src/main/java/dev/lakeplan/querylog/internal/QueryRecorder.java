@@ -2,9 +2,12 @@ package dev.lakeplan.querylog.internal;
 
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.BlockingQueue;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -37,6 +40,9 @@ public final class QueryRecorder implements AutoCloseable {
 
   private record Key(String location, @Nullable String uuid, long hour) {}
 
+  private record Arrival(TableMetadata table, FileIO io, ObservedScan scan) {}
+
+  private final BlockingQueue<Arrival> arrived = new ArrayBlockingQueue<>(4_096);
   private final Clock clock;
   private final Function<Throwable, String> describer;
   private final Map<Key, TableHour> tables = new ConcurrentHashMap<>();
@@ -69,7 +75,21 @@ public final class QueryRecorder implements AutoCloseable {
    * @param io what writes to the table's folder, at some time in the next minute
    */
   public void record(TableMetadata table, FileIO io, ObservedScan scan) {
-    long now = clock.millis();
+    while (!arrived.offer(new Arrival(table, io, scan))) {
+      addUp();
+    }
+    schedule();
+  }
+
+  /** Adding scans up in bulk, and mostly in the background, takes a plan less of its time. */
+  private synchronized void addUp() {
+    List<Arrival> batch = new ArrayList<>();
+    arrived.drainTo(batch);
+    batch.forEach(each -> add(each.table(), each.io(), each.scan()));
+  }
+
+  private void add(TableMetadata table, FileIO io, ObservedScan scan) {
+    long now = scan.sums().toMs();
     Key key = new Key(table.location(), table.uuid(), now / LogFolder.HOUR_MS);
     if (tables.size() >= MAX_TABLES && !tables.containsKey(key)) {
       tables.values().removeIf(each -> !each.isUnsaved());
@@ -84,12 +104,11 @@ public final class QueryRecorder implements AutoCloseable {
           hour.add(scan, table, io, room);
           return hour;
         });
-    schedule();
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // It handles its failures.
   private void schedule() {
-    if (!scheduled.getAndSet(true)) {
+    if (!scheduled.get() && !scheduled.getAndSet(true)) {
       writer.schedule(this::tick, TICK.toMillis(), TimeUnit.MILLISECONDS);
     }
   }
@@ -123,6 +142,7 @@ public final class QueryRecorder implements AutoCloseable {
   }
 
   private void save(boolean all) {
+    addUp();
     tables.values().removeIf(hour -> hour.isOver(clock.millis()));
     tables.forEach(
         (key, hour) -> {
@@ -148,6 +168,7 @@ public final class QueryRecorder implements AutoCloseable {
 
   /** A table's scans as all processes have stored them, with this one's latest. */
   public Workload read(TableMetadata table, FileIO io) {
+    addUp();
     long now = clock.millis();
     List<TableHour> own =
         LongStream.of(now / LogFolder.HOUR_MS - 1, now / LogFolder.HOUR_MS)
