@@ -60,7 +60,7 @@ public enum Key {
       COMMAND,
       FOLDER,
       null,
-      "Where sorts keep what does not fit in memory, by default the system's temporary folder."),
+      "Where sorts keep what does not fit in memory, and the server what slow clients have not read, by default the system's temporary folder."),
   SINGLE_WRITER(
       COMMAND,
       SWITCH,

@@ -1,16 +1,28 @@
 package dev.lakeplan.distribution.server;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.lakeplan.distribution.config.LoadLimits;
 import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Predicate;
+import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
 import org.eclipse.jetty.server.Request;
 import org.eclipse.jetty.server.Response;
-import org.eclipse.jetty.server.handler.QoSHandler;
 import org.eclipse.jetty.util.Callback;
+import org.eclipse.jetty.util.thread.Scheduler;
 
-/** Runs a bounded number of requests, queues a bounded number more, and turns the rest away. */
-final class Admission extends QoSHandler {
+/**
+ * Runs a bounded number of requests, queues a bounded number more, and turns the rest away.
+ *
+ * <p>A request gives its place up when its work is done. Jetty's own limiter would keep it until
+ * the client has read the last byte.
+ */
+final class Admission extends Handler.Wrapper {
+
   /** How long a request may wait for its turn, or for memory. */
   static final Duration PATIENCE = Duration.ofSeconds(30);
 
@@ -19,12 +31,27 @@ final class Admission extends QoSHandler {
   /** Each has a thread, which mostly sleeps. */
   static final int MAX_LONG_POLLS = 128;
 
+  private record Exchange(Request request, Response response, Callback callback) {
+
+    void refuse() {
+      ErrorModel.of(HttpStatus.SERVICE_UNAVAILABLE_503, BUSY)
+          .sendAfterBody(request, response, callback);
+    }
+  }
+
+  private final int maxQueued;
+  private final Predicate<Request> passing;
+
+  /** Oldest first, each with the timer that ends its wait. */
+  private final Map<Exchange, Scheduler.Task> queue = new LinkedHashMap<>();
+
+  private int free;
+
   private Admission(Handler next, int active, int queued, Predicate<Request> passing) {
     super(next);
-    setMaxRequestCount(active);
-    setMaxSuspendedRequestCount(queued);
-    setMaxSuspend(PATIENCE);
-    exclude(passing);
+    this.free = active;
+    this.maxQueued = queued;
+    this.passing = passing;
   }
 
   /**
@@ -46,7 +73,63 @@ final class Admission extends QoSHandler {
   }
 
   @Override
-  protected void reject(Request request, Response response, Callback callback, int status) {
-    ErrorModel.of(status, BUSY).sendAfterBody(request, response, callback);
+  public boolean handle(Request request, Response response, Callback callback) throws Exception {
+    if (passing.test(request)) {
+      return super.handle(request, response, callback);
+    }
+    Exchange exchange = new Exchange(request, response, callback);
+    boolean admitted;
+    synchronized (queue) {
+      admitted = free > 0;
+      if (admitted) {
+        free--;
+      } else if (queue.size() < maxQueued) {
+        queue.put(exchange, getServer().getScheduler().schedule(() -> giveUp(exchange), PATIENCE));
+        return true;
+      }
+    }
+    if (admitted) {
+      run(exchange);
+    } else {
+      exchange.refuse();
+    }
+    return true;
+  }
+
+  private void run(Exchange exchange) {
+    try {
+      super.handle(exchange.request(), exchange.response(), exchange.callback());
+    } catch (Exception | Error e) {
+      exchange.callback().failed(e);
+    } finally {
+      passOn();
+    }
+  }
+
+  /** Gives a place to the request that has waited longest. */
+  private void passOn() {
+    Exchange next;
+    synchronized (queue) {
+      if (queue.isEmpty()) {
+        free++;
+        return;
+      }
+      next = queue.keySet().iterator().next();
+      requireNonNull(queue.remove(next)).cancel();
+    }
+    try {
+      getServer().getThreadPool().execute(() -> run(next));
+    } catch (RejectedExecutionException stopping) {
+      next.callback().failed(stopping);
+    }
+  }
+
+  private void giveUp(Exchange exchange) {
+    synchronized (queue) {
+      if (queue.remove(exchange) == null) {
+        return;
+      }
+    }
+    exchange.refuse();
   }
 }

@@ -32,23 +32,15 @@ public final class Call implements AutoCloseable {
   /** The largest request body. */
   public static final int MAX_BODY_BYTES = 16 << 20;
 
-  /** A body up to this size needs no more than any request may use. */
-  private static final int SMALL_BODY_BYTES = 32 << 10;
-
-  /**
-   * The heap that a body takes once it is parsed and planned, per byte. A list of numbers is worst.
-   */
-  private static final int BODY_EXPANSION = 40;
-
   private final Request request;
-  private final MemoryBudget bodyMemory;
+  private final BodyMemory bodyMemory;
   private MemoryBudget.Lease lease = MemoryBudget.Lease.NONE;
   private byte @Nullable [] body;
 
   private final Caller caller;
   private final Map<String, String> rawVariables;
 
-  Call(Request request, Caller caller, Map<String, String> rawVariables, MemoryBudget bodyMemory) {
+  Call(Request request, Caller caller, Map<String, String> rawVariables, BodyMemory bodyMemory) {
     this.bodyMemory = bodyMemory;
     this.request = request;
     this.caller = caller;
@@ -175,15 +167,12 @@ public final class Call implements AutoCloseable {
     }
     try {
       InputStream in = Content.Source.asInputStream(request);
-      byte[] start = in.readNBytes(SMALL_BODY_BYTES);
-      if (start.length < SMALL_BODY_BYTES) {
+      byte[] start = in.readNBytes(BodyMemory.USUAL_BYTES);
+      if (start.length < BodyMemory.USUAL_BYTES) {
+        lease = bodyMemory.borrow(start.length);
         return start;
       }
-      lease =
-          bodyMemory
-              .borrow(
-                  (declared < 0 ? MAX_BODY_BYTES : declared) * BODY_EXPANSION, Admission.PATIENCE)
-              .orElseThrow(() -> new HttpStatusException(503, Admission.BUSY));
+      lease = bodyMemory.borrow(declared < 0 ? MAX_BODY_BYTES : declared);
       byte[] whole =
           new SequenceInputStream(new ByteArrayInputStream(start), in)
               .readNBytes(MAX_BODY_BYTES + 1);
@@ -196,7 +185,7 @@ public final class Call implements AutoCloseable {
     }
   }
 
-  /** Gives back the memory that the body was allowed, once the reply is sent. */
+  /** Gives back the memory that the body was allowed, once the reply is written. */
   @Override
   public void close() {
     lease.close();

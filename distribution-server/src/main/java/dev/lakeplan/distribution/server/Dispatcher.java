@@ -1,12 +1,15 @@
 package dev.lakeplan.distribution.server;
 
+import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.distribution.config.Secrets;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.planner.PlanningException;
-import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.io.IOException;
 import java.io.PrintWriter;
 import java.io.StringWriter;
+import java.nio.ByteBuffer;
+import java.nio.channels.Channels;
+import java.util.function.Consumer;
 import org.apache.iceberg.exceptions.ServiceUnavailableException;
 import org.eclipse.jetty.http.HttpHeader;
 import org.eclipse.jetty.http.HttpStatus;
@@ -24,11 +27,16 @@ final class Dispatcher extends Handler.Abstract {
 
   private final RouteTable routes;
   private final Secrets secrets;
-  private final MemoryBudget bodyMemory = new MemoryBudget(8);
+  private final BodyMemory bodyMemory = new BodyMemory();
+  private volatile Spool.Space spools = new Spool.Space(Workspace.defaults().spillFolder());
 
   Dispatcher(RouteTable routes, Secrets secrets) {
     this.routes = routes;
     this.secrets = secrets;
+  }
+
+  void spoolIn(Spool.Space space) {
+    spools = space;
   }
 
   @Override
@@ -67,7 +75,7 @@ final class Dispatcher extends Handler.Abstract {
           response.setStatus(whole.status());
         }
         whole.headers().forEach(response.getHeaders()::put);
-        response.write(true, whole.body().duplicate(), callback);
+        send(whole.body().duplicate(), request, response, callback);
       } else {
         response.setStatus(204);
         callback.succeeded();
@@ -85,26 +93,48 @@ final class Dispatcher extends Handler.Abstract {
         405, "No route for " + describe(request) + ". That path takes " + allowed);
   }
 
+  /** A large body must not stay on the heap for as long as a slow client likes. */
+  private void send(ByteBuffer whole, Request request, Response response, Callback callback) {
+    if (whole.remaining() <= 4 * ResponseStream.BUFFER_BYTES) {
+      response.write(true, whole, callback);
+    } else {
+      response.getHeaders().put(HttpHeader.CONTENT_LENGTH, whole.remaining());
+      stream(out -> Channels.newChannel(out).write(whole), request, response, callback);
+    }
+  }
+
   private void send(Reply.Body body, Request request, Response response, Callback callback) {
-    ResponseStream out = new ResponseStream(response);
+    if (Gzip.suits(request)) {
+      response.getHeaders().put(HttpHeader.CONTENT_ENCODING, "gzip");
+      stream(out -> Gzip.compress(body, out), request, response, callback);
+    } else {
+      stream(body, request, response, callback);
+    }
+  }
+
+  private void stream(Reply.Body body, Request request, Response response, Callback callback) {
+    Consumer<Throwable> left =
+        cause -> {
+          LOG.debug("{}: the client left", describe(request));
+          callback.failed(new AbortException(cause));
+        };
+    ResponseStream out = new ResponseStream(response, spools);
+    boolean written = false;
     try {
-      if (Gzip.suits(request)) {
-        response.getHeaders().put(HttpHeader.CONTENT_ENCODING, "gzip");
-        Gzip.compress(body, out);
-      } else {
-        body.writeTo(out);
-      }
-      out.finish();
-      callback.succeeded();
+      body.writeTo(out);
+      written = true;
     } catch (IOException | RuntimeException e) {
       if (out.peerLost()) {
-        LOG.debug("{}: the client left", describe(request));
-        callback.failed(new AbortException(e));
+        left.accept(e);
       } else {
         fail(failureInBody(e), e, response, callback);
       }
     } finally {
-      out.release();
+      if (written) {
+        out.finish(Callback.from(callback::succeeded, left));
+      } else {
+        out.abandon();
+      }
     }
   }
 

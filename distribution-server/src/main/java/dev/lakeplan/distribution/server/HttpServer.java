@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URI;
 import java.nio.channels.UnresolvedAddressException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.Objects;
@@ -41,7 +42,7 @@ public final class HttpServer implements Closeable {
   /** For connections, health checks and refusals, beside the requests that run. */
   private static final int SPARE_THREADS = 16 + Runtime.getRuntime().availableProcessors();
 
-  /** A client that stops sending or reading in mid-request holds a place that others wait for. */
+  /** A client that stops sending or reading in mid-request holds a place, or room on disk. */
   private static final Duration STALL_TIMEOUT = Duration.ofSeconds(45);
 
   private static final Duration IDLE_TIMEOUT = Duration.ofMinutes(5);
@@ -56,6 +57,7 @@ public final class HttpServer implements Closeable {
           UriCompliance.Violation.SUSPICIOUS_PATH_CHARACTERS);
 
   private final RouteTable routes;
+  private final Dispatcher dispatcher;
   private final Server jetty;
   private final GracefulHandler running;
   private final String scheme;
@@ -78,7 +80,8 @@ public final class HttpServer implements Closeable {
     threads.setName("http");
     this.routes = routes;
     jetty = new Server(threads);
-    Handler admitted = Admission.before(new Dispatcher(routes, secrets), config.load(), routes);
+    dispatcher = new Dispatcher(routes, secrets);
+    Handler admitted = Admission.before(dispatcher, config.load(), routes);
     running = new GracefulHandler(new Gate(admitted, routes, guard));
     jetty.setHandler(running);
     jetty.setErrorHandler(HttpServer::sendJettyError);
@@ -133,6 +136,11 @@ public final class HttpServer implements Closeable {
           Optional<Route> route = routes.routeOf(request);
           listeners.forEach(listener -> listener.ended(route, response.getStatus(), time));
         });
+  }
+
+  /** Chooses where replies wait for slow clients, by default the system's temporary folder. */
+  public void spoolIn(Path folder) {
+    dispatcher.spoolIn(new Spool.Space(folder));
   }
 
   /** Starts to answer. */

@@ -5,6 +5,7 @@ import com.google.inject.Module;
 import com.google.inject.Provides;
 import com.google.inject.Singleton;
 import com.google.inject.util.Modules;
+import dev.lakeplan.batch.Workspace;
 import dev.lakeplan.distribution.access.BearerGuard;
 import dev.lakeplan.distribution.access.NamespaceLimits;
 import dev.lakeplan.distribution.assembly.internal.AssemblyExtension;
@@ -76,10 +77,12 @@ public final class ServerModule extends AbstractModule implements AssemblyExtens
       AccessConfig access,
       RouteTable routes,
       Secrets secrets,
+      Workspace workspace,
       Set<RequestListener> listeners) {
     HttpServer server =
         new HttpServer(config, access.tls(), BearerGuard.of(access), routes, secrets);
     server.report(listeners);
+    server.spoolIn(workspace.spillFolder());
     return server;
   }
 }

@@ -8,7 +8,9 @@ import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.avro.CorruptFileException;
 import dev.lakeplan.iceberg.internal.manifest.EntryLayout.Step;
 import java.util.List;
+import java.util.function.IntPredicate;
 import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Decodes manifests straight into columns. It reuses its memory, and serves one thread at a time.
@@ -28,6 +30,7 @@ public final class ManifestDecoder {
   private final ManifestColumns columns = new ManifestColumns();
   private final StatsTable stats = columns.stats();
   private final ByteSink list = new ByteSink();
+  private @Nullable IntPredicate wanted;
 
   /** Makes a decoder with empty buffers. */
   public ManifestDecoder() {
@@ -46,6 +49,16 @@ public final class ManifestDecoder {
    *     ListedManifest#checkWhole} notices missing blocks.
    */
   public ManifestColumns decode(byte[] file, PartitionSpec spec) {
+    return decode(file, spec, null);
+  }
+
+  /**
+   * Does the same, but keeps the statistics of only some columns.
+   *
+   * @param columnIds is asked about the field id of each statistic, or is null to keep all
+   */
+  public ManifestColumns decode(byte[] file, PartitionSpec spec, @Nullable IntPredicate columnIds) {
+    wanted = columnIds;
     return AvroContainer.decode(() -> decodeEitherWay(file, spec));
   }
 
@@ -165,6 +178,10 @@ public final class ManifestDecoder {
     if (!step.keyFirst() || step.parts().stream().anyMatch(part -> part.valueBranch() >= 0)) {
       return (in, row) -> readUnusualPairs(step, counts, slot, in, row);
     }
+    IntPredicate some = wanted;
+    if (some != null) {
+      return (in, row) -> readSomePairs(some, counts, slot, in, row);
+    }
     return counts ? (in, row) -> readCounts(slot, in, row) : (in, row) -> readBounds(slot, in, row);
   }
 
@@ -177,6 +194,22 @@ public final class ManifestDecoder {
   private void readBounds(int slot, AvroCursor in, int row) {
     for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
       readBytes(in, stats.bounds(slot, in.readLong()), row);
+    }
+  }
+
+  private void readSomePairs(IntPredicate some, boolean counts, int slot, AvroCursor in, int row) {
+    for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
+      int id = Math.toIntExact(in.readLong());
+      if (counts) {
+        long count = in.readLong();
+        if (some.test(id)) {
+          stats.counts(slot, id).set(row, count);
+        }
+      } else if (some.test(id)) {
+        readBytes(in, stats.bounds(slot, id), row);
+      } else {
+        in.skip(in.readLength());
+      }
     }
   }
 
@@ -196,10 +229,14 @@ public final class ManifestDecoder {
         parts[place].reset(in.bytes(), from, in.position());
       }
       if (key.remaining() > 0 && value.remaining() > 0) {
+        int id = Math.toIntExact(key.readLong());
+        if (wanted != null && !wanted.test(id)) {
+          continue;
+        }
         if (counts) {
-          stats.counts(slot, key.readLong()).set(row, value.readLong());
+          stats.counts(slot, id).set(row, value.readLong());
         } else {
-          readBytes(value, stats.bounds(slot, key.readLong()), row);
+          readBytes(value, stats.bounds(slot, id), row);
         }
       }
     }

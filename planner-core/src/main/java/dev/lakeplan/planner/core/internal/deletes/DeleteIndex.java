@@ -10,6 +10,7 @@ import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.internal.Weighed;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -82,7 +83,7 @@ public final class DeleteIndex implements Weighed {
   private final int[] entries;
   private final long[] sequenceNumbers;
   private final byte[] kinds;
-  private final Map<Integer, List<Integer>> equalityIds = new HashMap<>();
+  private final List<List<Integer>> equalityIds;
 
   /** Files without a target, by partition, newest first. The empty key is the whole table. */
   private final Map<List<Object>, List<Integer>> byScope = new HashMap<>();
@@ -105,6 +106,7 @@ public final class DeleteIndex implements Weighed {
     this.entries = new int[size];
     this.sequenceNumbers = new long[size];
     this.kinds = new byte[size];
+    this.equalityIds = new ArrayList<>(Collections.nCopies(size, List.of()));
     this.targetHashes = new int[size];
     this.nextInChain = new int[size];
     this.firstInChain = new int[Integer.highestOneBit(Math.max(1, size)) * 4];
@@ -137,12 +139,18 @@ public final class DeleteIndex implements Weighed {
         firstInChain[slot] = delete;
       }
     }
-    part.equalityIds.forEach((i, ids) -> equalityIds.put(first + i, ids));
+    Map<List<Integer>, List<Integer>> distinct = new HashMap<>();
+    part.equalityIds.forEach(
+        (i, ids) -> equalityIds.set(first + i, distinct.computeIfAbsent(ids, same -> ids)));
   }
 
   /** The manifest that lists a delete file. */
   public Manifest manifest(int delete) {
     return manifests.get(manifestOf[delete]);
+  }
+
+  int manifestPlace(int delete) {
+    return manifestOf[delete];
   }
 
   /** A delete file's position in its manifest. */
@@ -152,7 +160,7 @@ public final class DeleteIndex implements Weighed {
 
   /** The columns by which an equality delete file matches rows. */
   public List<Integer> equalityIds(int delete) {
-    return equalityIds.getOrDefault(delete, List.of());
+    return equalityIds.get(delete);
   }
 
   long sequenceNumber(int delete) {
@@ -194,10 +202,9 @@ public final class DeleteIndex implements Weighed {
   public long heapBytes() {
     return 256
         + manifests.size() * 600L
-        + entries.length * 25L
+        + entries.length * 29L
         + firstInChain.length * 4L
         + scoped * 24L
-        + equalityIds.size() * 120L
         + byScope.size() * 400L;
   }
 }

@@ -33,7 +33,7 @@ public final class DeleteMatcher {
   private final FileIO io;
   private final List<Manifest> deleteManifests;
   private final EqualityPruning equalities;
-  private final Map<String, IndexedManifest> opened = new HashMap<>();
+  private final IndexedManifest[] opened;
   private final FileRow dataFile = new FileRow();
   private final FileRow deleteFile = new FileRow();
   private @Nullable DeleteIndex index;
@@ -47,7 +47,12 @@ public final class DeleteMatcher {
     this.table = table;
     this.io = io;
     this.deleteManifests = deleteManifests;
+    this.opened = new IndexedManifest[deleteManifests.size()];
     this.equalities = new EqualityPruning(table);
+  }
+
+  public boolean hasDeletes() {
+    return !deleteManifests.isEmpty();
   }
 
   /** The index that numbers the delete files. */
@@ -113,7 +118,7 @@ public final class DeleteMatcher {
     for (int delete = deletes.nextWithTargetHash(DeleteIndex.NONE, hash);
         delete != DeleteIndex.NONE;
         delete = deletes.nextWithTargetHash(delete, hash)) {
-      if (!open(deletes.manifest(delete)).file(deletes.entry(delete), deleteFile).targets(data)) {
+      if (!manifestOf(delete).file(deletes.entry(delete), deleteFile).targets(data)) {
         continue;
       }
       boolean applies = deletes.sequenceNumber(delete) >= sequenceNumber;
@@ -152,7 +157,7 @@ public final class DeleteMatcher {
           deletes.isEquality(delete)
               ? deletes.sequenceNumber(delete) > sequenceNumber
                   && equalities.mayDelete(
-                      open(deletes.manifest(delete)),
+                      manifestOf(delete),
                       deletes.entry(delete),
                       deletes.equalityIds(delete),
                       data,
@@ -171,7 +176,11 @@ public final class DeleteMatcher {
     found[count++] = delete;
   }
 
-  private IndexedManifest open(Manifest manifest) {
-    return opened.computeIfAbsent(manifest.id(), id -> manifests.open(manifest, io));
+  private IndexedManifest manifestOf(int delete) {
+    int place = index().manifestPlace(delete);
+    if (opened[place] == null) {
+      opened[place] = manifests.open(index().manifest(delete), io);
+    }
+    return opened[place];
   }
 }

@@ -12,15 +12,18 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Tells by both files' statistics whether an equality delete file can match a row of a data file.
  */
 final class EqualityPruning {
-  private record Key(Types.NestedField field, boolean mayBeNull) {}
+  private record Key(Types.NestedField field, Reading reading, boolean mayBeNull) {}
 
   private final TableMetadata table;
   private final Map<Integer, Optional<Key>> keys = new HashMap<>();
+
+  private @Nullable Key lastKey;
 
   EqualityPruning(TableMetadata table) {
     this.table = table;
@@ -29,9 +32,13 @@ final class EqualityPruning {
   boolean mayDelete(
       IndexedManifest deletes, int delete, List<Integer> fieldIds, IndexedManifest data, int file) {
     for (int fieldId : fieldIds) {
-      Key key = keys.computeIfAbsent(fieldId, this::latestKey).orElse(null);
+      Key key =
+          lastKey != null && lastKey.field().fieldId() == fieldId
+              ? lastKey
+              : keys.computeIfAbsent(fieldId, this::latestKey).orElse(null);
+      lastKey = key;
       if (key != null) {
-        Reading reading = Reading.of(key.field().type());
+        Reading reading = key.reading();
         if (!mayShareAValue(
             key, deletes.bounds(fieldId, reading), delete, data.bounds(fieldId, reading), file)) {
           return false;
@@ -45,7 +52,12 @@ final class EqualityPruning {
   private Optional<Key> latestKey(int fieldId) {
     return Optional.ofNullable(Schema.indexFields(table.schemas()).get(fieldId))
         .filter(field -> field.type().isPrimitiveType())
-        .map(field -> new Key(field, field.isOptional() || isInOptionalStruct(fieldId)));
+        .map(
+            field ->
+                new Key(
+                    field,
+                    Reading.of(field.type()),
+                    field.isOptional() || isInOptionalStruct(fieldId)));
   }
 
   /** There a required field is null whenever the struct is, which Iceberg overlooks. */

@@ -22,14 +22,17 @@ public final class FilterWriter {
   private final JsonOutput out;
   private final boolean finite;
 
-  private FilterWriter(JsonOutput out, boolean finite) {
+  private final List<LongLists.Cut> cuts;
+
+  private FilterWriter(JsonOutput out, boolean finite, List<LongLists.Cut> cuts) {
+    this.cuts = cuts;
     this.out = out;
     this.finite = finite;
   }
 
   /** The condition as {@link FilterReader} reads it back. */
   public static byte[] toJson(Condition condition) {
-    return JsonOutput.toBytes(out -> new FilterWriter(out, false).write(condition));
+    return JsonOutput.toBytes(out -> new FilterWriter(out, false, List.of()).write(condition));
   }
 
   /**
@@ -38,11 +41,12 @@ public final class FilterWriter {
    * <p>Iceberg's Java client may be planning a rewrite, which must see every row. It gets {@code R
    * or not-null(void(c))}: that is R for each row, but no reader can skip a row group by it.
    */
-  public static byte[] residual(Condition residual, PartitionSpec spec, Client client) {
+  public static byte[] residual(
+      Condition residual, List<LongLists.Cut> cuts, PartitionSpec spec, Client client) {
     Optional<Term> guard = client == Client.JAVA ? guardColumn(residual, spec) : Optional.empty();
     return JsonOutput.toBytes(
         out -> {
-          FilterWriter writer = new FilterWriter(out, client.isJava());
+          FilterWriter writer = new FilterWriter(out, client.isJava(), cuts);
           if (guard.isEmpty()) {
             writer.write(residual);
             return;
@@ -79,10 +83,19 @@ public final class FilterWriter {
     } else if (!(condition instanceof Leaf leaf)) {
       out.raw(condition == Condition.Constant.TRUE ? "true" : "false");
     } else if (finite) {
-      withoutInfinities(leaf.term(), leaf.op(), leaf.values());
+      withoutInfinities(leaf.term(), leaf.op(), valuesOf(leaf));
     } else {
-      predicate(leaf.term(), leaf.op(), leaf.values());
+      predicate(leaf.term(), leaf.op(), valuesOf(leaf));
     }
+  }
+
+  private List<Object> valuesOf(Leaf leaf) {
+    for (LongLists.Cut cut : cuts) {
+      if (cut.list().equals(leaf)) {
+        return cut.values();
+      }
+    }
+    return leaf.values();
   }
 
   private void pair(boolean all, Runnable left, Runnable right) {

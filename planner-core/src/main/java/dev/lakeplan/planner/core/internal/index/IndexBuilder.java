@@ -4,9 +4,11 @@ import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.manifest.ListedManifest;
 import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
 import dev.lakeplan.iceberg.internal.manifest.ManifestDecoder;
+import dev.lakeplan.iceberg.internal.manifest.StatsTable;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.MetadataFiles;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentLinkedDeque;
@@ -28,36 +30,67 @@ final class IndexBuilder {
   /** A workspace that has grown beyond this is not kept. */
   private static final long MAX_KEPT_BYTES = 32 << 20;
 
+  static final int CORES =
+      (int)
+          Math.max(
+              1,
+              Math.min(
+                  Runtime.getRuntime().availableProcessors(),
+                  Runtime.getRuntime().maxMemory() / (128 << 20)));
+
   private record Workspace(ManifestDecoder decoder, ByteSink image) {}
 
   private final Optional<IndexFolder> folder;
-  private final MemoryBudget fetching = new MemoryBudget(16);
+  private final MemoryBudget fetching = new MemoryBudget(10);
   private final MemoryBudget decoding = new MemoryBudget(6);
   private final LongAdder manifestsDecoded = new LongAdder();
-  private final Semaphore cores;
+  private final Semaphore cores = new Semaphore(CORES, true);
+  private final LargeManifests large;
   private final Deque<Workspace> idle = new ConcurrentLinkedDeque<>();
 
   IndexBuilder(Optional<IndexFolder> folder) {
-    Runtime runtime = Runtime.getRuntime();
     this.folder = folder;
-    this.cores =
-        new Semaphore(
-            (int)
-                Math.max(
-                    1, Math.min(runtime.availableProcessors(), runtime.maxMemory() / (128 << 20))));
+    this.large = new LargeManifests(folder);
   }
 
   /**
    * Reads and indexes a manifest.
    *
-   * @param inMemory whether to keep the image in memory even if the disk takes it
+   * @param inMemory whether to keep the image in memory even if the disk takes it, unless it is
+   *     large
    */
-  StoredIndex build(Manifest manifest, FileIO io, boolean inMemory) {
+  StoredIndex build(Manifest manifest, FileIO io, TableShare share, boolean inMemory) {
     ListedManifest listed = manifest.listed();
-    try (MemoryBudget.Lease lease = fetching.borrow(listed.length())) {
-      return MetadataFiles.naming(
-          listed.path(),
-          () -> index(manifest, MetadataFiles.read(io, listed.path(), listed.length()), inMemory));
+    StoredIndex built =
+        MetadataFiles.naming(
+            listed.path(),
+            () ->
+                isLarge(manifest)
+                    ? large.build(manifest, io)
+                    : buildWhole(manifest, io, share, inMemory));
+    manifestsDecoded.increment();
+    return built;
+  }
+
+  /** A wide table may have statistics of few columns, so a small file never counts as large. */
+  private static boolean isLarge(Manifest manifest) {
+    ListedManifest listed = manifest.listed();
+    return listed.length() > LargeManifests.PASS_BYTES / 64
+        && workingBytes(listed.length(), listed.entries(), manifest.tableColumns())
+            > 2 * LargeManifests.PASS_BYTES;
+  }
+
+  private StoredIndex buildWhole(Manifest manifest, FileIO io, TableShare share, boolean inMemory) {
+    ListedManifest listed = manifest.listed();
+    try (MemoryBudget.Lease ofTable = share.fetching.borrow(listed.length());
+        MemoryBudget.Lease ofAll = fetching.borrow(listed.length())) {
+      byte[] file = MetadataFiles.read(io, listed.path(), listed.length());
+      share.cores.acquireUninterruptibly();
+      try {
+        return index(manifest, file, inMemory);
+      } finally {
+        share.cores.release();
+      }
     }
   }
 
@@ -65,8 +98,8 @@ final class IndexBuilder {
     return manifestsDecoded.sum();
   }
 
-  private static long workingBytes(int fileBytes, long entries, int columns) {
-    return Math.max((long) fileBytes * EXPANSION, entries * columns * BYTES_PER_CELL);
+  static long workingBytes(long fileBytes, long entries, int columns) {
+    return Math.max(fileBytes * EXPANSION, entries * columns * BYTES_PER_CELL);
   }
 
   private StoredIndex index(Manifest manifest, byte[] file, boolean inMemory) {
@@ -80,8 +113,11 @@ final class IndexBuilder {
       ManifestColumns columns = workspace.decoder().decode(file, manifest.spec());
       manifest.listed().checkWhole(columns, file.length);
       ByteSink image = workspace.image();
-      IndexLayout.write(manifest, columns, image);
-      manifestsDecoded.increment();
+      List<Integer> ids =
+          columns.stats().columns().stream().map(StatsTable.Column::fieldId).toList();
+      ImageWriter writer = new ImageWriter(manifest, columns, ids, image, chunk -> {});
+      writer.writeStats(columns);
+      writer.finish();
       StoredIndex stored =
           folder
               .flatMap(disk -> disk.save(manifest.id(), image))

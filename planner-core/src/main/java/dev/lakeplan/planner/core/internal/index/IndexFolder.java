@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core.internal.index;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import java.io.File;
@@ -9,6 +10,7 @@ import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.RandomAccessFile;
+import java.io.UncheckedIOException;
 import java.nio.file.DirectoryIteratorException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -26,6 +28,7 @@ import java.util.Optional;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -81,24 +84,58 @@ final class IndexFolder {
 
   /** Stores an image; empty if there is no room, or the disk refuses. */
   Optional<StoredIndex> save(String id, ByteSink image) {
-    if (image.size() > limit) {
+    return store(id, image.size(), out -> copy(image, out))
+        .map(file -> stored(StoredIndex.inMemory(image.bytes(), image.size(), id).layout(), file));
+  }
+
+  /**
+   * Stores an image that is made piece by piece.
+   *
+   * @param maker hands each piece to its argument, which empties it
+   */
+  Optional<StoredIndex> save(String id, long expectedBytes, Consumer<Consumer<ByteSink>> maker) {
+    Consumer<OutputStream> writer =
+        out ->
+            maker.accept(
+                piece -> {
+                  copy(piece, out);
+                  piece.clear();
+                });
+    return store(id, expectedBytes, writer).flatMap(file -> open(id));
+  }
+
+  private static void copy(ByteSink bytes, OutputStream out) {
+    try {
+      for (int at = 0; at < bytes.size(); at += WRITE_BYTES) {
+        out.write(bytes.bytes(), at, Math.min(WRITE_BYTES, bytes.size() - at));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private Optional<DiskImage> store(String id, long bytes, Consumer<OutputStream> writer) {
+    if (bytes > limit) {
       return Optional.empty();
     }
     Path file = fileOf(id);
     Path temporary =
         Path.of(file + "." + Long.toHexString(ThreadLocalRandom.current().nextLong()) + ".tmp");
     try {
-      reserve(image.size());
+      reserve(bytes);
       try (OutputStream out = create(temporary)) {
-        for (int at = 0; at < image.size(); at += WRITE_BYTES) {
-          out.write(image.bytes(), at, Math.min(WRITE_BYTES, image.size() - at));
-        }
+        writer.accept(out);
+      } catch (UncheckedIOException e) {
+        throw requireNonNull(e.getCause());
+      } catch (RuntimeException | Error e) {
+        delete(temporary);
+        throw e;
       }
       Files.move(temporary, file, StandardCopyOption.ATOMIC_MOVE);
       failing.set(false);
+      DiskImage image = new DiskImage(file.toFile());
       size.addAndGet(image.size());
-      IndexLayout layout = StoredIndex.inMemory(image.bytes(), image.size(), id).layout();
-      return Optional.of(stored(layout, new DiskImage(file.toFile())));
+      return Optional.of(image);
     } catch (IOException e) {
       if (!failing.getAndSet(true)) {
         LOG.warn(
@@ -107,7 +144,7 @@ final class IndexFolder {
       delete(temporary);
       return Optional.empty();
     } finally {
-      release(image.size());
+      release(bytes);
     }
   }
 

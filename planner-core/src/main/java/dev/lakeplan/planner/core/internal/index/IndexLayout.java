@@ -3,16 +3,9 @@ package dev.lakeplan.planner.core.internal.index;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.lakeplan.iceberg.internal.avro.AvroCursor;
-import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.avro.LittleEndian;
-import dev.lakeplan.iceberg.internal.manifest.EntryField;
-import dev.lakeplan.iceberg.internal.manifest.LongVector;
-import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
-import dev.lakeplan.iceberg.internal.manifest.StatsTable;
-import dev.lakeplan.planner.core.internal.column.ColumnStats;
 import java.io.IOException;
 import java.util.Arrays;
-import java.util.stream.IntStream;
 import java.util.zip.CRC32C;
 
 /**
@@ -38,7 +31,7 @@ record IndexLayout(
   static final int PARTITIONS_CHUNK = 1;
 
   private static final int FIRST_PAGE_CHUNK = 2;
-  private static final int MAGIC = 0x58494C4C;
+  static final int MAGIC = 0x58494C4C;
 
   /** An image, wherever it lies. */
   interface Image {
@@ -59,44 +52,6 @@ record IndexLayout(
       checksums[chunk] = (int) in.readLong();
     }
     return new IndexLayout(entryCount, hasUncounted, columnIds, chunkStarts, checksums);
-  }
-
-  /** Replaces the sink's content with the image of a manifest. */
-  static void write(Manifest manifest, ManifestColumns columns, ByteSink out) {
-    int size = columns.size();
-    ByteSink contents = new ByteSink();
-    contents.writeCounted(manifest.id().getBytes(UTF_8));
-    contents.writeLong(size);
-    LongVector counts = columns.numbers(EntryField.RECORD_COUNT);
-    contents.writeLong(IntStream.range(0, size).anyMatch(entry -> counts.get(entry) < 0) ? 1 : 0);
-    contents.writeLong(columns.stats().columns().size());
-    columns.stats().columns().forEach(column -> contents.writeLong(column.fieldId()));
-
-    out.clear();
-    writeChunk(out, contents, () -> Entries.write(columns, out));
-    writeChunk(out, contents, () -> Partitions.write(columns.partitions(), out));
-    FilePageWriter pages = new FilePageWriter(columns, manifest.listed().holdsDeletes());
-    for (int page = 0; page < pageCount(size); page++) {
-      int from = page * FilePage.ENTRIES;
-      writeChunk(
-          out, contents, () -> pages.write(from, Math.min(size, from + FilePage.ENTRIES), out));
-    }
-    for (StatsTable.Column column : columns.stats().columns()) {
-      writeChunk(out, contents, () -> ColumnStats.write(column, size, out));
-    }
-
-    out.write(contents.bytes(), 0, contents.size());
-    out.writeFixedInt(contents.size());
-    out.writeFixedInt(checksum(contents.bytes(), 0, contents.size()));
-    out.writeFixedInt(FORMAT_VERSION);
-    out.writeFixedInt(MAGIC);
-  }
-
-  private static void writeChunk(ByteSink out, ByteSink contents, Runnable writer) {
-    int start = out.size();
-    writer.run();
-    contents.writeLong(out.size() - start);
-    contents.writeLong(checksum(out.bytes(), start, out.size() - start));
   }
 
   /**
@@ -133,13 +88,13 @@ record IndexLayout(
     }
   }
 
-  private static int checksum(byte[] bytes, int from, int length) {
+  static int checksum(byte[] bytes, int from, int length) {
     CRC32C crc = new CRC32C();
     crc.update(bytes, from, length);
     return (int) crc.getValue();
   }
 
-  private static int pageCount(int entries) {
+  static int pageCount(int entries) {
     return (entries + FilePage.ENTRIES - 1) / FilePage.ENTRIES;
   }
 

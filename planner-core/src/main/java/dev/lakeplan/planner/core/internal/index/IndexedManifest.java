@@ -54,6 +54,9 @@ public final class IndexedManifest {
   private @Nullable Partitions partitions;
   private @Nullable FilePage page;
   private int pageNumber;
+  private @Nullable Bounds bounds;
+  private int boundsField;
+  private @Nullable Reading boundsReading;
   private boolean missed;
 
   IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
@@ -130,7 +133,12 @@ public final class IndexedManifest {
 
   /** What a table column's statistics prove about each entry. */
   public Bounds bounds(int fieldId, Reading reading) {
-    return part(BOUNDS, fieldId, reading, from -> Bounds.of(readStats(from, fieldId), reading));
+    if (bounds == null || boundsField != fieldId || !reading.equals(boundsReading)) {
+      bounds = part(BOUNDS, fieldId, reading, from -> Bounds.of(readStats(from, fieldId), reading));
+      boundsField = fieldId;
+      boundsReading = reading;
+    }
+    return bounds;
   }
 
   /** What a table column's statistics prove about all entries together, as one row. */

@@ -12,12 +12,14 @@ import org.apache.iceberg.TableMetadata;
  *
  * @param id what its index is known by. It names the table too, so that no table can reach the
  *     index of another by listing its manifest.
+ * @param scope the part of that id which names the table
  * @param countsAddUp whether the counts of its list add up to its snapshot's total
  * @param spec its partition spec. Only a manifest without live files can have outlived that.
  * @param tableColumns the most columns that an entry can have statistics for
  */
 public record Manifest(
     String id,
+    String scope,
     ListedManifest listed,
     boolean countsAddUp,
     PartitionSpec spec,
@@ -32,7 +34,8 @@ public record Manifest(
     String id = scope + " " + listed.snapshotId() + " " + listed.length() + " " + listed.path();
     PartitionSpec spec =
         Objects.requireNonNullElse(table.spec(listed.specId()), PartitionSpec.unpartitioned());
-    return new Manifest(id, listed, countsAddUp, spec, table.lastColumnId(), residents.apply(id));
+    return new Manifest(
+        id, scope.intern(), listed, countsAddUp, spec, table.lastColumnId(), residents.apply(id));
   }
 
   public String path() {

@@ -17,6 +17,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.ThreadPoolExecutor;
 import java.util.concurrent.TimeUnit;
@@ -50,10 +51,10 @@ import org.jspecify.annotations.Nullable;
  * neither change a plan nor fault the process, and memory has one limit that the JVM can see.
  */
 public final class ManifestIndex implements StageResources, AutoCloseable {
-  /** Enough to hide the latency of an object store. {@link IndexBuilder} bounds CPU and memory. */
-  private static final int LOADING_THREADS = 32;
+  /** One table can take half. {@link IndexBuilder} bounds CPU and memory. */
+  private static final int LOADING_THREADS = 2 * TableShare.THREADS;
 
-  private static final int READ_AHEAD = 2 * LOADING_THREADS;
+  private static final int READ_AHEAD = 2 * TableShare.THREADS;
 
   /** Indexing ahead of scans leaves them at least half of the cores. */
   private static final int WARMED_AT_ONCE =
@@ -73,6 +74,10 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
 
   /** Each lives while a list names its manifest, or the cache holds one of its parts. */
   private final Cache<String, ResidentParts> residents =
+      Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
+
+  /** Each lives while one of its table's manifests is loaded. */
+  private final Cache<String, TableShare> shares =
       Caffeine.newBuilder().weakValues().executor(Runnable::run).build();
 
   private final Optional<IndexFolder> folder;
@@ -168,7 +173,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
                 counted(function, new IndexedManifest(this, manifest, io, false)));
           } catch (IndexedManifest.NotAtHand e) {
             return CompletableFuture.supplyAsync(
-                () -> counted(function, open(manifest, io)), this::load);
+                () -> counted(function, open(manifest, io)), orInline(shareOf(manifest)));
           }
         });
   }
@@ -177,12 +182,12 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
    * A background job does its own loading. Its work must not compete with that of queries, and a
    * thread that it started would keep its low priority while serving them.
    */
-  private void load(Runnable task) {
-    if (Thread.currentThread().getPriority() == Thread.MIN_PRIORITY) {
-      task.run();
-    } else {
-      loaders.execute(task);
-    }
+  private static Executor orInline(Executor threads) {
+    return Thread.currentThread().getPriority() == Thread.MIN_PRIORITY ? Runnable::run : threads;
+  }
+
+  private TableShare shareOf(Manifest manifest) {
+    return shares.get(manifest.scope(), scope -> new TableShare(loaders));
   }
 
   private <T> T counted(Function<IndexedManifest, T> function, IndexedManifest manifest) {
@@ -202,7 +207,8 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
         break;
       }
       if (imageAtHand(manifest) == null) {
-        started.add(CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), this::load));
+        started.add(
+            CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), orInline(loaders)));
       }
     }
     started.forEach(HeapCache::await);
@@ -234,7 +240,8 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
   @Override
   public <S, T> Iterator<T> mapInParallel(List<S> items, Function<S, T> function) {
     return readAhead(
-        items, item -> CompletableFuture.supplyAsync(() -> function.apply(item), this::load));
+        items,
+        item -> CompletableFuture.supplyAsync(() -> function.apply(item), orInline(loaders)));
   }
 
   private static <S, T> Iterator<T> readAhead(
@@ -276,7 +283,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
                 .orElseGet(
                     () -> {
                       onMiss.run();
-                      return builder.build(manifest, io, false);
+                      return builder.build(manifest, io, shareOf(manifest), false);
                     }));
   }
 
@@ -287,7 +294,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
         new Rebuilt(manifest.id()),
         StoredIndex.class,
         () -> {
-          StoredIndex rebuilt = builder.build(manifest, io, true);
+          StoredIndex rebuilt = builder.build(manifest, io, shareOf(manifest), true);
           heap.put(
               new ImageKey(manifest.id()),
               folder.flatMap(disk -> disk.open(manifest.id())).orElse(rebuilt));

@@ -8,9 +8,13 @@ import java.util.function.IntUnaryOperator;
 
 /** Cuts a scan's entries into batches, as they arrive in manifest-list order. */
 final class Batches {
+  /** Each task of a JSON page repeats its residual, and those of a page may take about this. */
+  static final long RESIDUAL_BYTES = 4 << 20;
+
   private final int batchSize;
   private final List<List<EntryRange>> batches = new ArrayList<>();
   private int room;
+  private long residualRoom;
 
   Batches(int batchSize) {
     this.batchSize = batchSize;
@@ -20,20 +24,26 @@ final class Batches {
    * Adds entries of a manifest, and returns how many of them went into the first batch.
    *
    * @param position where in the manifest the nth of them is, in rising order
+   * @param residualBytes what the residual of each takes in a page, if that counts
    */
-  int add(Manifest manifest, int total, IntUnaryOperator position) {
+  int add(Manifest manifest, int total, IntUnaryOperator position, long residualBytes) {
     int inFirst = 0;
     for (int from = 0; from < total; ) {
-      if (room == 0 || batches.get(batches.size() - 1).size() == ScanLimits.MAX_RANGES_PER_TASK) {
+      if (room == 0
+          || residualRoom < residualBytes
+          || batches.get(batches.size() - 1).size() == ScanLimits.MAX_RANGES_PER_TASK) {
         batches.add(new ArrayList<>());
         room = batchSize;
+        residualRoom = RESIDUAL_BYTES;
       }
-      int count = Math.min(room, total - from);
+      long fitting = residualBytes == 0 ? room : Math.max(1, residualRoom / residualBytes);
+      int count = (int) Math.min(fitting, Math.min(room, total - from));
       int start = position.applyAsInt(from);
       int end = position.applyAsInt(from + count - 1) + 1;
       batches.get(batches.size() - 1).add(new EntryRange(manifest.path(), start, end));
       inFirst += batches.size() == 1 ? count : 0;
       room -= count;
+      residualRoom -= count * residualBytes;
       from += count;
     }
     return inFirst;

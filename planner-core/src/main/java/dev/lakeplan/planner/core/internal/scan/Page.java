@@ -2,7 +2,6 @@ package dev.lakeplan.planner.core.internal.scan;
 
 import dev.lakeplan.planner.TaskPage;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
-import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
@@ -20,18 +19,13 @@ import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.Types;
 
 /**
- * One batch: which entries it has, and which delete files apply to each. Everything that can make a
+ * One batch: which entries it has, and which delete files apply to each. Nearly all that can make a
  * plan fail has been read by now; the rest is read from the index as the page is written.
  *
- * @param attached for each slice and each of its entries, the numbers of its delete files
+ * @param deletes the delete files of each task
  */
 public record Page(
-    ManifestIndex index,
-    Scan scan,
-    Selection selection,
-    List<Slice> slices,
-    List<int[][]> attached,
-    DeleteMatcher deletes)
+    ManifestIndex index, Scan scan, Selection selection, List<Slice> slices, PageDeletes deletes)
     implements TaskPage {
   @Override
   public List<FileScanTask> tasks() {

@@ -1,7 +1,5 @@
 package dev.lakeplan.planner.core.internal.scan;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteIndex;
@@ -13,7 +11,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Collection;
-import java.util.HashMap;
+import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +38,7 @@ public final class PageBinary {
   private final OutputStream stream;
   private final ByteSink out = new ByteSink();
 
-  /** The place in the page of each delete file that it has, by its number in the index. */
-  private final Map<Integer, Integer> places = new HashMap<>();
+  private final DeletePlaces places = new DeletePlaces();
 
   private PageBinary(Page page, boolean filtersDeletes, OutputStream stream) {
     this.page = page;
@@ -74,7 +71,7 @@ public final class PageBinary {
       for (int delete : kept) {
         List<Integer> keys = deletes.equalityIds(delete);
         files.writeDelete(deletes.entry(delete), keys.isEmpty() ? PATH_COLUMN : keys);
-        places.put(delete, places.size());
+        places.add(delete);
         sendBeyond(CHUNK_BYTES);
       }
     }
@@ -83,12 +80,10 @@ public final class PageBinary {
   private Collection<List<Integer>> deletesByManifest() {
     BitSet named = new BitSet();
     int[] before = {};
-    for (int[][] slice : page.attached()) {
-      for (int[] deletes : slice) {
-        if (deletes != before && deletes.length > 0) {
-          Arrays.stream(deletes).forEach(named::set);
-          before = deletes;
-        }
+    for (int[] deletes : page.deletes()) {
+      if (deletes != before && deletes.length > 0) {
+        Arrays.stream(deletes).forEach(named::set);
+        before = deletes;
       }
     }
     Map<String, List<Integer>> runs = new LinkedHashMap<>();
@@ -129,17 +124,17 @@ public final class PageBinary {
   private void writeDataFiles() throws IOException {
     out.writeLong(page.slices().size());
     int[] before = {};
-    for (int i = 0; i < page.slices().size(); i++) {
-      int[] entries = page.slices().get(i).entries();
-      int[][] attached = page.attached().get(i);
-      IndexedManifest manifest = page.open(page.slices().get(i).manifest());
-      FileBinary files = new FileBinary(page.scan(), manifest, entries.length, out);
-      for (int file = 0; file < entries.length; file++) {
-        files.writeData(entries[file]);
-        if (Arrays.equals(attached[file], before)) {
+    Iterator<int[]> attached = page.deletes().iterator();
+    for (Slice slice : page.slices()) {
+      FileBinary files =
+          new FileBinary(page.scan(), page.open(slice.manifest()), slice.entries().length, out);
+      for (int entry : slice.entries()) {
+        files.writeData(entry);
+        int[] deletes = attached.next();
+        if (Arrays.equals(deletes, before)) {
           out.writeLong(-1);
         } else {
-          before = attached[file];
+          before = deletes;
           writePlaces(before);
         }
         sendBeyond(CHUNK_BYTES);
@@ -148,10 +143,10 @@ public final class PageBinary {
   }
 
   private void writePlaces(int[] deletes) {
-    int[] kept = Arrays.stream(deletes).filter(places::containsKey).toArray();
+    int[] kept = Arrays.stream(deletes).filter(places::has).toArray();
     out.writeLong(kept.length);
     for (int delete : kept) {
-      out.writeLong(requireNonNull(places.get(delete)));
+      out.writeLong(places.add(delete));
     }
   }
 

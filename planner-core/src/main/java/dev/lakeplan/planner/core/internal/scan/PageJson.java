@@ -3,6 +3,7 @@ package dev.lakeplan.planner.core.internal.scan;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.deletes.DeleteIndex;
 import dev.lakeplan.planner.core.internal.filter.FilterWriter;
+import dev.lakeplan.planner.core.internal.filter.LongLists;
 import dev.lakeplan.planner.core.internal.filter.PartitionMatches;
 import dev.lakeplan.planner.core.internal.index.Entries;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
@@ -10,7 +11,7 @@ import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.json.JsonOutput;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
@@ -25,15 +26,15 @@ final class PageJson {
   /** Each may repeat a long filter. */
   private static final int MAX_KEPT_RESIDUAL_BYTES = 256 * 1024;
 
-  private record Verdicts(int specId, BitSet leaves) {}
+  private record Verdicts(int specId, BitSet leaves, List<LongLists.Cut> cuts) {}
 
   private final Page page;
   private final JsonOutput out;
   private final Map<Verdicts, byte[]> residuals = new HashMap<>();
   private final Map<Integer, Types.StructType> partitionTypes = new HashMap<>();
 
-  /** The place in this page's list of each delete file that a task has named. */
-  private final Map<Integer, Integer> deletePlaces = new LinkedHashMap<>();
+  private final DeletePlaces deletePlaces = new DeletePlaces();
+  private final LongLists lists;
 
   private long residualBytes;
   private int tasks;
@@ -41,6 +42,7 @@ final class PageJson {
   PageJson(Page page, JsonOutput out) {
     this.page = page;
     this.out = out;
+    this.lists = new LongLists(page.scan().condition(), page.scan().client());
   }
 
   /** Writes the members of a response that hold the page. */
@@ -48,19 +50,18 @@ final class PageJson {
     out.raw("\"file-scan-tasks\":[");
     // Taken before the first task, while a refusal can still be sent.
     try (MemoryBudget.Lease lease = page.holdStats()) {
-      for (int i = 0; i < page.slices().size(); i++) {
-        writeTasks(page.slices().get(i), page.attached().get(i));
-      }
+      Iterator<int[]> attached = page.deletes().iterator();
+      page.slices().forEach(slice -> writeTasks(slice, attached));
     }
     out.raw(']');
-    if (!deletePlaces.isEmpty()) {
+    if (deletePlaces.size() > 0) {
       out.key("delete-files").raw('[');
       writeDeleteFiles();
       out.raw(']');
     }
   }
 
-  private void writeTasks(Slice slice, int[][] attached) {
+  private void writeTasks(Slice slice, Iterator<int[]> attached) {
     IndexedManifest manifest = page.open(slice.manifest());
     FileJson files = fileJson(manifest, page.scan().statsIds());
     Entries entries = manifest.entries();
@@ -68,29 +69,30 @@ final class PageJson {
     boolean residualVaries = page.selection().filterOf(slice.manifest()).usesPartitions();
     int lastTuple = -1;
     byte[] residual = {};
-    for (int i = 0; i < slice.entries().length; i++) {
-      int entry = slice.entries()[i];
+    for (int entry : slice.entries()) {
       int tuple = residualVaries ? entries.partition(entry) : 0;
-      if (tuple != lastTuple) {
-        residual = residual(slice.manifest(), partitions, tuple);
+      if (tuple != lastTuple || !lists.isEmpty()) {
+        residual = residual(slice.manifest(), partitions, tuple, lists.cutsFor(manifest, entry));
         lastTuple = tuple;
       }
       out.separator(tasks++).raw(TASK);
       files.write(entry);
-      if (attached[i].length > 0) {
-        writeReferences(attached[i]);
+      int[] deletes = attached.next();
+      if (deletes.length > 0) {
+        writeReferences(deletes);
       }
       out.raw(RESIDUAL).raw(residual).raw('}');
     }
   }
 
-  private byte[] residual(Manifest manifest, PartitionMatches partitions, int tuple) {
-    Verdicts verdicts = new Verdicts(manifest.listed().specId(), partitions.verdicts(tuple));
+  private byte[] residual(
+      Manifest manifest, PartitionMatches partitions, int tuple, List<LongLists.Cut> cuts) {
+    Verdicts verdicts = new Verdicts(manifest.listed().specId(), partitions.verdicts(tuple), cuts);
     byte[] json = residuals.get(verdicts);
     if (json == null) {
       json =
           FilterWriter.residual(
-              partitions.residual(tuple), page.scan().specOf(manifest), page.scan().client());
+              partitions.residual(tuple), cuts, page.scan().specOf(manifest), page.scan().client());
       residualBytes += json.length;
       if (residualBytes > MAX_KEPT_RESIDUAL_BYTES) {
         residuals.clear();
@@ -104,8 +106,7 @@ final class PageJson {
   private void writeReferences(int[] deletes) {
     out.raw(REFERENCES);
     for (int i = 0; i < deletes.length; i++) {
-      out.separator(i)
-          .number(deletePlaces.computeIfAbsent(deletes[i], delete -> deletePlaces.size()));
+      out.separator(i).number(deletePlaces.add(deletes[i]));
     }
     out.raw(']');
   }
@@ -113,14 +114,14 @@ final class PageJson {
   private void writeDeleteFiles() {
     DeleteIndex deletes = page.deletes().index();
     Map<String, FileJson> writers = new HashMap<>();
-    deletePlaces.forEach(
-        (delete, place) -> {
-          Manifest manifest = deletes.manifest(delete);
-          out.separator(place);
-          writers
-              .computeIfAbsent(manifest.id(), id -> fileJson(page.open(manifest), List.of()))
-              .write(deletes.entry(delete));
-        });
+    for (int place = 0; place < deletePlaces.size(); place++) {
+      int delete = deletePlaces.at(place);
+      Manifest manifest = deletes.manifest(delete);
+      out.separator(place);
+      writers
+          .computeIfAbsent(manifest.id(), id -> fileJson(page.open(manifest), List.of()))
+          .write(deletes.entry(delete));
+    }
   }
 
   private FileJson fileJson(IndexedManifest manifest, List<Integer> statsIds) {

@@ -14,8 +14,8 @@ import dev.lakeplan.planner.internal.ScanFacts;
 record PlanFacts(Page first, PruningTotals.OnePlan pruned, int openedManifests)
     implements ScanFacts.Source {
 
-  private static final int WEIGHED_FILES = 128;
-  private static final int FILES_FOR_RANGES = 8;
+  private static final int WEIGHED_FILES = 64;
+  private static final int FILES_FOR_RANGES = 4;
 
   /** Sums over some of the page's files. */
   private final class Sample {
@@ -23,14 +23,12 @@ record PlanFacts(Page first, PruningTotals.OnePlan pruned, int openedManifests)
     private final FileRow row = new FileRow();
     private long files;
     private double bytes;
-    private double deleteFiles;
 
     Sample(int pageFiles) {
       int stride = 1 + (pageFiles - 1) / WEIGHED_FILES;
       int rangeStride = 1 + (pageFiles - 1) / stride / FILES_FOR_RANGES;
       int at = 0;
-      for (int i = 0; i < first.slices().size(); i++) {
-        Slice slice = first.slices().get(i);
+      for (Slice slice : first.slices()) {
         if (at < slice.entries().length) {
           IndexedManifest manifest = first.open(slice.manifest());
           for (; at < slice.entries().length; at += stride) {
@@ -39,7 +37,6 @@ record PlanFacts(Page first, PruningTotals.OnePlan pruned, int openedManifests)
               ranges.add(manifest, slice.entries()[at], size);
             }
             bytes += size;
-            deleteFiles += first.attached().get(i)[at].length;
           }
         }
         at -= slice.entries().length;
@@ -70,7 +67,7 @@ record PlanFacts(Page first, PruningTotals.OnePlan pruned, int openedManifests)
         new Amount(
             pruned.manifests().skipped() + pruned.manifests().returned(), files, Math.round(bytes)),
         new Amount(openedManifests, planned, Math.round(pageBytes + laterBytes)),
-        Math.round(sample.deleteFiles * planned / Math.max(1, sample.files)),
+        Math.round(first.deletes().average() * planned),
         sample.ranges.byColumn());
   }
 }

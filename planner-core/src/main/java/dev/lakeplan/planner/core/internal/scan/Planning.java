@@ -1,9 +1,11 @@
 package dev.lakeplan.planner.core.internal.scan;
 
+import dev.lakeplan.planner.Client;
 import dev.lakeplan.planner.PlannerStatistics.Pruned;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
+import dev.lakeplan.planner.core.internal.filter.LongLists;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.index.ManifestGroup;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
@@ -61,10 +63,14 @@ public final class Planning {
 
   /** Plans the scan, reads its first batch, and adds what it pruned to the totals. */
   public Outline outline(int batchSize, PruningTotals totals) {
+    return outline(batchSize, 0, totals);
+  }
+
+  private Outline outline(int batchSize, int filterBytes, PruningTotals totals) {
     Cut cut =
         isUnfiltered() && scan.minRows() == null
             ? cutUnfiltered(batchSize)
-            : cutByMatches(batchSize);
+            : cutByMatches(batchSize, filterBytes);
     Page first = page(cut.first());
     PruningTotals.OnePlan pruned = totals.add(data, selection.stages(), cut.tally());
     return new Outline(
@@ -77,9 +83,12 @@ public final class Planning {
 
   /** The {@link #outline}, as a plan with an id and plan-tasks. */
   public ScanPlan plan(int batchSize, PruningTotals totals) {
-    Outline outline = outline(batchSize, totals);
-    boolean needsSnapshot = !deleteManifests.isEmpty() || data.hasRowIds();
     ScanJson json = new ScanJson(scan);
+    boolean fillsPages =
+        scan.client() != Client.LIBRARY
+            && (long) json.filterBytes() * batchSize > Batches.RESIDUAL_BYTES;
+    Outline outline = outline(batchSize, fillsPages ? json.filterBytes() : 0, totals);
+    boolean needsSnapshot = !deleteManifests.isEmpty() || data.hasRowIds();
     return new Plan(
         PlanIds.encode(scan, json),
         scan,
@@ -120,7 +129,7 @@ public final class Planning {
     Tally tally = new Tally(selection.stages().size());
     Batches batches = new Batches(batchSize);
     for (int row = 0; row < data.manifests().size(); row++) {
-      batches.add(data.manifests().get(row), counts.entries()[row], IntUnaryOperator.identity());
+      batches.add(data.manifests().get(row), counts.entries()[row], IntUnaryOperator.identity(), 0);
       tally.returns(data.manifests().get(row), counts.liveFiles()[row]);
     }
     return new Cut(
@@ -131,13 +140,15 @@ public final class Planning {
         counts.contradictList());
   }
 
-  private Cut cutByMatches(int batchSize) {
+  /** Takes the size of the filter if tasks repeat it, and it is long enough to fill a page. */
+  private Cut cutByMatches(int batchSize, int filterBytes) {
     Tally tally = new Tally(selection.stages().size());
     Batches batches = new Batches(batchSize);
     boolean exact = false;
     Iterator<Matches> found = index.map(pruning.data(data, tally), scan.io(), selection::select);
     RowLimit limit = new RowLimit(index, selection, deletes());
     List<Slice> first = new ArrayList<>();
+    LongLists lists = filterBytes == 0 ? null : new LongLists(scan.condition(), scan.client());
     int opened = 0;
     while (found.hasNext() && !limit.isReached()) {
       Matches matches = found.next();
@@ -148,7 +159,11 @@ public final class Planning {
         tally.skips(stage, matches.skipped()[stage]);
       }
       exact |= isUnfiltered() && isMiscounted(matches.manifest());
-      int inFirst = batches.add(matches.manifest(), entries.length, i -> entries[i]);
+      double kept =
+          lists == null ? 0 : lists.shareKept(index.open(matches.manifest(), scan.io()), entries);
+      int inFirst =
+          batches.add(
+              matches.manifest(), entries.length, i -> entries[i], Math.round(kept * filterBytes));
       if (inFirst > 0) {
         first.add(new Slice(matches.manifest(), Arrays.copyOf(entries, inFirst)));
       }
@@ -166,14 +181,7 @@ public final class Planning {
 
   private Page page(List<Slice> all) {
     List<Slice> slices = all.stream().filter(slice -> slice.entries().length > 0).toList();
-    DeleteMatcher deletes = deletes();
-    return new Page(
-        index,
-        scan,
-        selection,
-        slices,
-        slices.stream().map(slice -> deletes.match(slice.manifest(), slice.entries())).toList(),
-        deletes);
+    return new Page(index, scan, selection, slices, new PageDeletes(deletes(), slices));
   }
 
   private DeleteMatcher deletes() {

@@ -58,6 +58,10 @@ public final class ScanJson {
     }
   }
 
+  int filterBytes() {
+    return filter.length;
+  }
+
   /** The members that the scan needs, each after a comma; perhaps none. */
   public byte[] members(boolean withSnapshot) {
     return JsonOutput.toBytes(

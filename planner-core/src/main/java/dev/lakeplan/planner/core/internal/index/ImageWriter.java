@@ -1,0 +1,80 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.lakeplan.iceberg.internal.avro.ByteSink;
+import dev.lakeplan.iceberg.internal.manifest.EntryField;
+import dev.lakeplan.iceberg.internal.manifest.LongVector;
+import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
+import dev.lakeplan.iceberg.internal.manifest.StatsTable;
+import dev.lakeplan.planner.core.internal.column.ColumnStats;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/**
+ * Writes the image of a manifest, as {@link IndexLayout} has it, from columns that may come in
+ * passes.
+ */
+final class ImageWriter {
+
+  private final ByteSink out;
+  private final Consumer<ByteSink> afterChunk;
+  private final ByteSink contents = new ByteSink();
+
+  /**
+   * Replaces the sink's content with the chunks that are not statistics.
+   *
+   * @param columnIds those of all the statistics that will follow, in rising order
+   * @param afterChunk may move the sink's bytes elsewhere, and clear it
+   */
+  ImageWriter(
+      Manifest manifest,
+      ManifestColumns columns,
+      List<Integer> columnIds,
+      ByteSink out,
+      Consumer<ByteSink> afterChunk) {
+    this.out = out;
+    this.afterChunk = afterChunk;
+    int size = columns.size();
+    contents.writeCounted(manifest.id().getBytes(UTF_8));
+    contents.writeLong(size);
+    LongVector counts = columns.numbers(EntryField.RECORD_COUNT);
+    contents.writeLong(IntStream.range(0, size).anyMatch(entry -> counts.get(entry) < 0) ? 1 : 0);
+    contents.writeLong(columnIds.size());
+    columnIds.forEach(contents::writeLong);
+
+    out.clear();
+    writeChunk(() -> Entries.write(columns, out));
+    writeChunk(() -> Partitions.write(columns.partitions(), out));
+    FilePageWriter pages = new FilePageWriter(columns, manifest.listed().holdsDeletes());
+    for (int page = 0; page < IndexLayout.pageCount(size); page++) {
+      int from = page * FilePage.ENTRIES;
+      writeChunk(() -> pages.write(from, Math.min(size, from + FilePage.ENTRIES), out));
+    }
+  }
+
+  /** Writes the statistics of the next columns. */
+  void writeStats(ManifestColumns columns) {
+    for (StatsTable.Column column : columns.stats().columns()) {
+      writeChunk(() -> ColumnStats.write(column, columns.size(), out));
+    }
+  }
+
+  void finish() {
+    out.write(contents.bytes(), 0, contents.size());
+    out.writeFixedInt(contents.size());
+    out.writeFixedInt(IndexLayout.checksum(contents.bytes(), 0, contents.size()));
+    out.writeFixedInt(IndexLayout.FORMAT_VERSION);
+    out.writeFixedInt(IndexLayout.MAGIC);
+    afterChunk.accept(out);
+  }
+
+  private void writeChunk(Runnable writer) {
+    int start = out.size();
+    writer.run();
+    contents.writeLong(out.size() - start);
+    contents.writeLong(IndexLayout.checksum(out.bytes(), start, out.size() - start));
+    afterChunk.accept(out);
+  }
+}

@@ -1,0 +1,101 @@
+package dev.lakeplan.planner.core.internal.index;
+
+import dev.lakeplan.iceberg.internal.avro.ByteSink;
+import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
+import dev.lakeplan.iceberg.internal.manifest.ManifestDecoder;
+import dev.lakeplan.planner.UnsupportedScanException;
+import dev.lakeplan.planner.core.internal.MetadataFiles;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.function.Consumer;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.io.FileIO;
+
+/**
+ * Indexes the manifests whose columns would fill too much of the heap. It takes one at a time,
+ * apart from all others, so that no plan of a usual table waits for one. It decodes the file
+ * several times, each for the statistics of a few columns, and writes the image to disk chunk by
+ * chunk.
+ */
+final class LargeManifests {
+
+  private static final long HEAP = Runtime.getRuntime().maxMemory();
+
+  /** The most that the columns of one pass should take. */
+  static final long PASS_BYTES = HEAP / 6;
+
+  private static final int PATH_COLUMN = MetadataColumns.DELETE_FILE_PATH.fieldId();
+
+  private final Optional<IndexFolder> folder;
+  private final Semaphore turn = new Semaphore(1, true);
+
+  LargeManifests(Optional<IndexFolder> folder) {
+    this.folder = folder;
+  }
+
+  StoredIndex build(Manifest manifest, FileIO io) {
+    turn.acquireUninterruptibly();
+    try {
+      byte[] file = read(manifest.path(), io);
+      return folder
+          .flatMap(
+              disk ->
+                  disk.save(
+                      manifest.id(),
+                      2L * file.length,
+                      out -> write(manifest, file, new ByteSink(), out)))
+          .orElseGet(
+              () -> {
+                ByteSink image = new ByteSink();
+                write(manifest, file, image, chunk -> {});
+                return StoredIndex.inMemory(image.bytes(), image.size(), manifest.id());
+              });
+    } finally {
+      turn.release();
+    }
+  }
+
+  /** The list's word for the length is not enough to take that much memory on. */
+  private static byte[] read(String path, FileIO io) {
+    long length = io.newInputFile(path).getLength();
+    if (length > Math.min(HEAP / 3, Integer.MAX_VALUE / 2)) {
+      throw new UnsupportedScanException(
+          "The manifest %s has %d MiB, and one may have at most a third of the heap, and 1 GiB. Give the planner more memory"
+              .formatted(path, length >> 20));
+    }
+    return MetadataFiles.readKnown(io, path, (int) length);
+  }
+
+  private static void write(
+      Manifest manifest, byte[] file, ByteSink out, Consumer<ByteSink> afterChunk) {
+    ManifestDecoder decoder = new ManifestDecoder();
+    Set<Integer> seen = new HashSet<>();
+    ManifestColumns columns =
+        decoder.decode(
+            file,
+            manifest.spec(),
+            id -> {
+              seen.add(id);
+              return id == PATH_COLUMN;
+            });
+    manifest.listed().checkWhole(columns, file.length);
+    List<Integer> ids = seen.stream().sorted().toList();
+    ImageWriter image = new ImageWriter(manifest, columns, ids, out, afterChunk);
+    int perPass =
+        (int)
+            Math.max(
+                1,
+                ids.size()
+                    * PASS_BYTES
+                    / IndexBuilder.workingBytes(file.length, columns.size(), ids.size()));
+    for (int from = 0; from < ids.size(); from += perPass) {
+      int least = ids.get(from);
+      int most = ids.get(Math.min(ids.size(), from + perPass) - 1);
+      image.writeStats(decoder.decode(file, manifest.spec(), id -> id >= least && id <= most));
+    }
+    image.finish();
+  }
+}
