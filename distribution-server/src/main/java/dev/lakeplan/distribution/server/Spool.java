@@ -71,7 +71,8 @@ final class Spool extends IteratingCallback {
               StandardOpenOption.WRITE,
               StandardOpenOption.DELETE_ON_CLOSE);
       Spool spool = new Spool(response, buffer, write, space, file);
-      write.whenComplete((done, failure) -> spool.iterate());
+      write.whenCompleteAsync(
+          (done, failure) -> spool.iterate(), response.getRequest().getComponents().getExecutor());
       return spool;
     } catch (IOException noDisk) {
       return null;

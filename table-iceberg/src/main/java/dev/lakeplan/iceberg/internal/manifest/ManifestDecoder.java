@@ -7,7 +7,9 @@ import dev.lakeplan.iceberg.internal.avro.BlockDecompressor;
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.avro.CorruptFileException;
 import dev.lakeplan.iceberg.internal.manifest.EntryLayout.Step;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.function.IntPredicate;
 import org.apache.iceberg.PartitionSpec;
 import org.jspecify.annotations.Nullable;
@@ -30,6 +32,7 @@ public final class ManifestDecoder {
   private final ManifestColumns columns = new ManifestColumns();
   private final StatsTable stats = columns.stats();
   private final ByteSink list = new ByteSink();
+  private final Set<Integer> met = new HashSet<>();
   private @Nullable IntPredicate wanted;
 
   /** Makes a decoder with empty buffers. */
@@ -55,11 +58,24 @@ public final class ManifestDecoder {
   /**
    * Does the same, but keeps the statistics of only some columns.
    *
-   * @param columnIds is asked about the field id of each statistic, or is null to keep all
+   * @param columnIds tells their field ids, or is null to keep all
    */
   public ManifestColumns decode(byte[] file, PartitionSpec spec, @Nullable IntPredicate columnIds) {
-    wanted = columnIds;
+    wanted =
+        columnIds == null
+            ? null
+            : id -> {
+              met.add(id);
+              return columnIds.test(id);
+            };
     return AvroContainer.decode(() -> decodeEitherWay(file, spec));
+  }
+
+  /**
+   * After such a decoding, the ids of all columns with statistics, kept or not, in rising order.
+   */
+  public List<Integer> columnIds() {
+    return met.stream().sorted().toList();
   }
 
   /**
@@ -85,6 +101,7 @@ public final class ManifestDecoder {
       AvroContainer file, EntryLayout layout, List<AvroField> partition, boolean fixedHasLength) {
     FieldReader[] readers = layout.steps().stream().map(this::reader).toArray(FieldReader[]::new);
     columns.reset(partition, fixedHasLength);
+    met.clear();
     while (file.nextBlock()) {
       for (int i = file.recordCount(); i > 0; i--) {
         readEntry(readers, file.records(), columns.size++);

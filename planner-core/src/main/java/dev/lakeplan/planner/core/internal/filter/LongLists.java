@@ -9,7 +9,10 @@ import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.apache.iceberg.expressions.Expression.Operation;
 
@@ -36,19 +39,15 @@ public final class LongLists {
   }
 
   private final List<Leaf> lists;
-  private final long allValues;
+  private final List<Leaf> leaves;
 
   /**
    * A Java client that may write also gets files that hold none of the values, and keeps its lists.
    */
   public LongLists(Condition filter, Client client) {
-    List<Leaf> leaves = filter.leaves();
+    this.leaves = filter.leaves();
     this.lists =
         client == Client.JAVA ? List.of() : leaves.stream().filter(LongLists::canCut).toList();
-    this.allValues =
-        lists.isEmpty()
-            ? 0
-            : leaves.stream().mapToLong(leaf -> Math.max(1, leaf.values().size())).sum();
   }
 
   private static boolean canCut(Leaf leaf) {
@@ -90,13 +89,26 @@ public final class LongLists {
   }
 
   /** About which share of the filter's values the residuals of some files keep. */
-  public double shareKept(IndexedManifest manifest, int[] entries) {
-    double dropped = 0;
-    for (int i = 0; !lists.isEmpty() && i < entries.length; i++) {
-      for (Cut cut : cutsFor(manifest, entries[i])) {
-        dropped += cut.list().values().size() - (cut.to() - cut.from());
+  public double shareKept(IndexedManifest manifest, int[] entries, PartitionMatches partitions) {
+    Map<BitSet, List<Leaf>> byVerdicts = new HashMap<>();
+    double kept = 0;
+    for (int entry : entries) {
+      int tuple = manifest.entries().partition(entry);
+      List<Leaf> residual =
+          byVerdicts.computeIfAbsent(
+              partitions.verdicts(tuple), verdicts -> partitions.residual(tuple).leaves());
+      kept += valuesOf(residual);
+      for (Cut cut : cutsFor(manifest, entry)) {
+        kept -=
+            residual.contains(cut.list())
+                ? cut.list().values().size() - (cut.to() - cut.from())
+                : 0;
       }
     }
-    return dropped == 0 ? 1 : 1 - dropped / entries.length / allValues;
+    return kept / Math.max(1, entries.length) / Math.max(1, valuesOf(leaves));
+  }
+
+  private static int valuesOf(List<Leaf> tests) {
+    return tests.stream().mapToInt(leaf -> Math.max(1, leaf.values().size())).sum();
   }
 }

@@ -7,6 +7,7 @@ import dev.lakeplan.iceberg.internal.manifest.EntryField;
 import dev.lakeplan.iceberg.internal.manifest.LongVector;
 import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
 import dev.lakeplan.iceberg.internal.manifest.StatsTable;
+import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.column.ColumnStats;
 import java.util.List;
 import java.util.function.Consumer;
@@ -21,6 +22,8 @@ final class ImageWriter {
   private final ByteSink out;
   private final Consumer<ByteSink> afterChunk;
   private final ByteSink contents = new ByteSink();
+  private final String path;
+  private long bytes;
 
   /**
    * Replaces the sink's content with the chunks that are not statistics.
@@ -34,6 +37,7 @@ final class ImageWriter {
       List<Integer> columnIds,
       ByteSink out,
       Consumer<ByteSink> afterChunk) {
+    this.path = manifest.path();
     this.out = out;
     this.afterChunk = afterChunk;
     int size = columns.size();
@@ -73,6 +77,11 @@ final class ImageWriter {
   private void writeChunk(Runnable writer) {
     int start = out.size();
     writer.run();
+    bytes += out.size() - start;
+    if (bytes > Integer.MAX_VALUE) {
+      throw new UnsupportedScanException(
+          "The index of the manifest " + path + " would be over 2 GiB");
+    }
     contents.writeLong(out.size() - start);
     contents.writeLong(IndexLayout.checksum(out.bytes(), start, out.size() - start));
     afterChunk.accept(out);

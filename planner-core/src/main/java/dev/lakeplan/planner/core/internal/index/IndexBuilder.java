@@ -75,7 +75,7 @@ final class IndexBuilder {
   /** A wide table may have statistics of few columns, so a small file never counts as large. */
   private static boolean isLarge(Manifest manifest) {
     ListedManifest listed = manifest.listed();
-    return listed.length() > LargeManifests.PASS_BYTES / 64
+    return listed.length() > LargeManifests.PASS_BYTES / 16
         && workingBytes(listed.length(), listed.entries(), manifest.tableColumns())
             > 2 * LargeManifests.PASS_BYTES;
   }

@@ -5,10 +5,8 @@ import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
 import dev.lakeplan.iceberg.internal.manifest.ManifestDecoder;
 import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.MetadataFiles;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.apache.iceberg.MetadataColumns;
@@ -27,6 +25,9 @@ final class LargeManifests {
   /** The most that the columns of one pass should take. */
   static final long PASS_BYTES = HEAP / 6;
 
+  /** What every pass holds of an entry beside its statistics, which is mostly its path. */
+  private static final int BYTES_PER_ENTRY = 300;
+
   private static final int PATH_COLUMN = MetadataColumns.DELETE_FILE_PATH.fieldId();
 
   private final Optional<IndexFolder> folder;
@@ -39,7 +40,7 @@ final class LargeManifests {
   StoredIndex build(Manifest manifest, FileIO io) {
     turn.acquireUninterruptibly();
     try {
-      byte[] file = read(manifest.path(), io);
+      byte[] file = read(manifest, io);
       return folder
           .flatMap(
               disk ->
@@ -59,12 +60,14 @@ final class LargeManifests {
   }
 
   /** The list's word for the length is not enough to take that much memory on. */
-  private static byte[] read(String path, FileIO io) {
+  private static byte[] read(Manifest manifest, FileIO io) {
+    String path = manifest.path();
     long length = io.newInputFile(path).getLength();
-    if (length > Math.min(HEAP / 3, Integer.MAX_VALUE / 2)) {
+    long needed = length + (long) BYTES_PER_ENTRY * Math.max(0, manifest.listed().entries());
+    if (needed > Math.min(HEAP / 3, Integer.MAX_VALUE / 2)) {
       throw new UnsupportedScanException(
-          "The manifest %s has %d MiB, and one may have at most a third of the heap, and 1 GiB. Give the planner more memory"
-              .formatted(path, length >> 20));
+          "The manifest %s needs %d MiB, and one may take at most a third of the heap, and 1 GiB. Give the planner more memory"
+              .formatted(path, needed >> 20));
     }
     return MetadataFiles.readKnown(io, path, (int) length);
   }
@@ -72,17 +75,9 @@ final class LargeManifests {
   private static void write(
       Manifest manifest, byte[] file, ByteSink out, Consumer<ByteSink> afterChunk) {
     ManifestDecoder decoder = new ManifestDecoder();
-    Set<Integer> seen = new HashSet<>();
-    ManifestColumns columns =
-        decoder.decode(
-            file,
-            manifest.spec(),
-            id -> {
-              seen.add(id);
-              return id == PATH_COLUMN;
-            });
+    ManifestColumns columns = decoder.decode(file, manifest.spec(), id -> id == PATH_COLUMN);
     manifest.listed().checkWhole(columns, file.length);
-    List<Integer> ids = seen.stream().sorted().toList();
+    List<Integer> ids = decoder.columnIds();
     ImageWriter image = new ImageWriter(manifest, columns, ids, out, afterChunk);
     int perPass =
         (int)

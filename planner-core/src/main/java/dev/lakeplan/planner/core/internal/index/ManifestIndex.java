@@ -287,7 +287,10 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
                     }));
   }
 
-  /** Makes anew an image that was evicted or damaged on disk. The result cannot fail again. */
+  /**
+   * Makes anew an image that was evicted or damaged on disk. The result cannot fail again, unless
+   * it is too large for the heap.
+   */
   StoredIndex rebuild(Manifest manifest, FileIO io) {
     record Rebuilt(String manifestId) {}
     return heap.once(

@@ -37,7 +37,12 @@ final class TableShare implements Executor {
       }
       running++;
     }
-    start(task);
+    try {
+      start(task);
+    } catch (RuntimeException | Error e) {
+      next();
+      throw e;
+    }
   }
 
   private void start(Runnable task) {

@@ -30,14 +30,13 @@ final class Batches {
     int inFirst = 0;
     for (int from = 0; from < total; ) {
       if (room == 0
-          || residualRoom < residualBytes
+          || fitting(residualBytes) == 0
           || batches.get(batches.size() - 1).size() == ScanLimits.MAX_RANGES_PER_TASK) {
         batches.add(new ArrayList<>());
         room = batchSize;
         residualRoom = RESIDUAL_BYTES;
       }
-      long fitting = residualBytes == 0 ? room : Math.max(1, residualRoom / residualBytes);
-      int count = (int) Math.min(fitting, Math.min(room, total - from));
+      int count = (int) Math.min(fitting(residualBytes), Math.min(room, total - from));
       int start = position.applyAsInt(from);
       int end = position.applyAsInt(from + count - 1) + 1;
       batches.get(batches.size() - 1).add(new EntryRange(manifest.path(), start, end));
@@ -47,6 +46,17 @@ final class Batches {
       from += count;
     }
     return inFirst;
+  }
+
+  /**
+   * How many more such tasks the last batch has bytes for. Each plan-task repeats the filter too,
+   * so the nth batch takes at least n tasks. Neither a page nor the list of plan-tasks then holds
+   * the filter much more often than the square root of the number of files.
+   */
+  private long fitting(long residualBytes) {
+    return residualBytes == 0
+        ? room
+        : Math.max(Math.max(0, residualRoom / residualBytes), batches.size() - (batchSize - room));
   }
 
   List<EntryRange> first() {

@@ -77,6 +77,7 @@ public final class PageDeletes implements Iterable<int[]> {
     private int stepTasks = matcher.hasDeletes() ? 4 : Integer.MAX_VALUE;
     private int[][] step = {};
     private int inStep;
+    private int[] last = {};
 
     Matching(int firstTask) {
       entry = firstTask;
@@ -110,7 +111,10 @@ public final class PageDeletes implements Iterable<int[]> {
                   Math.min(MAX_TASKS_PER_STEP, stepTasks * 4), 1 + NUMBERS_PER_STEP / (1 + most));
         }
       }
-      return step[inStep++];
+      int[] deletes = step[inStep++];
+      // Equal neighbours share an array across steps too, so that it is held and counted once.
+      last = Arrays.equals(last, deletes) ? last : deletes;
+      return last;
     }
   }
 }

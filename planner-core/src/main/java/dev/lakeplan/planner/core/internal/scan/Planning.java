@@ -6,6 +6,7 @@ import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.filter.LongLists;
+import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.index.ManifestGroup;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
@@ -160,7 +161,7 @@ public final class Planning {
       }
       exact |= isUnfiltered() && isMiscounted(matches.manifest());
       double kept =
-          lists == null ? 0 : lists.shareKept(index.open(matches.manifest(), scan.io()), entries);
+          lists == null || entries.length == 0 ? 0 : shareKept(lists, matches.manifest(), entries);
       int inFirst =
           batches.add(
               matches.manifest(), entries.length, i -> entries[i], Math.round(kept * filterBytes));
@@ -169,6 +170,11 @@ public final class Planning {
       }
     }
     return new Cut(batches, first, tally, opened, exact);
+  }
+
+  private double shareKept(LongLists lists, Manifest manifest, int[] entries) {
+    IndexedManifest open = index.open(manifest, scan.io());
+    return lists.shareKept(open, entries, selection.partitionsOf(open));
   }
 
   private boolean isMiscounted(Manifest manifest) {
