@@ -58,6 +58,21 @@ class TuningTest extends QueriesTestBase {
   }
 
   @Test
+  void packingKeepsWhatANewIndexHasGainedAndAnIndexThatIsBehindCausesNoSort() {
+    shuffled(TUNE);
+    rows.table().updateProperties().remove(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES).commit();
+    scan(200, BY_ID);
+    assertThat(tune()).containsExactly("Made a value index of id. Indexed 50 files");
+    assertThat(report().files()).isLessThan(50);
+    assertThat(scan(5, BY_ID).bytes()).isLessThan(report().bytes() / 10);
+
+    rows.table().refresh();
+    rows.append(ShuffledTable.ROWS, 50);
+    assertThat(tune()).isEmpty();
+    assertThat(scan(5, BY_ID).files()).isEqualTo(1);
+  }
+
+  @Test
   void itDropsOnlyAnIndexOfItsOwnThatNothingUses() {
     shuffled(TUNE);
     index(IndexRequest.defaults().withColumns(List.of("noise")));

@@ -119,8 +119,10 @@ final class TablesCommand implements Callable<Integer> {
       return List.of(name, "-", "-", "-", "-", "-", "-", "-", "-", "cannot be read");
     }
     String needs =
-        table.needs().stream()
-            .map(need -> need.due() ? need.job().label() : "(" + need.job().label() + ")")
+        Stream.concat(
+                table.needs().stream()
+                    .map(need -> need.due() ? need.job().label() : "(" + need.job().label() + ")"),
+                table.advice().stream().limit(1).map(advice -> "see below"))
             .collect(Collectors.joining(", "));
     return List.of(
         name,

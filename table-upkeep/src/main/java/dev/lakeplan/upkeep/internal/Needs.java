@@ -187,7 +187,8 @@ final class Needs {
   }
 
   private Optional<Task> index() {
-    if (!(table instanceof IndexedTable indexed) || !ValueIndexer.hasIndex(state.properties())) {
+    if (!(table instanceof IndexedTable indexed)
+        || !ValueIndexer.hasIndex(table.state().properties())) {
       return Optional.empty();
     }
     IndexReport backlog =

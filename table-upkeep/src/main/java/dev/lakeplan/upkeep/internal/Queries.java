@@ -34,7 +34,7 @@ public record Queries(Toolkit toolkit, FormatTable table) {
   }
 
   private Advisor advisor(Workload workload) {
-    return new Advisor(table, workload, toolkit.threads(), toolkit.clock().millis());
+    return new Advisor(table, workload, toolkit.threads(), false, toolkit.clock().millis());
   }
 
   private Rules rules() {

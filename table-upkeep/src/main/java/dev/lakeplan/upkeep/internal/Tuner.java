@@ -121,7 +121,14 @@ final class Tuner {
     if (workload.shapes().stream().mapToDouble(stats -> stats.scansAt(now)).sum() < FEWEST_SCANS) {
       return Optional.empty();
     }
-    Advisor advisor = new Advisor(table, workload, toolkit.threads(), now);
+    Advisor advisor =
+        new Advisor(
+            table,
+            workload,
+            toolkit.threads(),
+            policy.runs(JobKind.INDEX)
+                && record.attemptsOfDay(now).allMatch(TuningRecord.Attempt::done),
+            now);
     TuningRules rules = new TuningRules(current, policy, record, advisor.sortMarks(), true, now);
     Optional<Proposal> best = advisor.forFiles(rules).filter(Tuner::isEvident);
     return best.filter(this::isAffordable)

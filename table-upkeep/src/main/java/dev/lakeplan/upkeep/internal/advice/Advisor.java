@@ -41,8 +41,13 @@ public final class Advisor {
   private final ManifestOrders manifests;
   private final Proposals proposals;
 
-  /** Reads a sample of the manifests of a table that is a {@link QueriedTable}. */
-  public Advisor(FormatTable table, Workload workload, BatchRunner runner, long now) {
+  /**
+   * Reads a sample of the manifests of a table that is a {@link QueriedTable}.
+   *
+   * @param indexCatchesUp whether upkeep is about to index the files that the value index lacks
+   */
+  public Advisor(
+      FormatTable table, Workload workload, BatchRunner runner, boolean indexCatchesUp, long now) {
     List<ShapeStats> judged = workload.shapes().stream().limit(MOST_SHAPES).toList();
     this.name = table.name();
     this.workload = workload;
@@ -54,6 +59,9 @@ public final class Advisor {
                 .flatMap(each -> each.shape().tests())
                 .map(Shape::column)
                 .collect(Collectors.toSet()));
+    if (indexCatchesUp) {
+      profile.trustIndex();
+    }
     this.shapes = judged.stream().map(each -> new CostModel(profile, each)).toList();
     this.manifests = new ManifestOrders(profile);
     this.proposals = new Proposals(table, profile, manifests, runner, now);

@@ -193,7 +193,9 @@ final class Proposals {
       options.add(String.join(",", termsOf(design)));
     }
     if (design.fileBytes() != ParquetFiles.targetBytes(profile.table.properties())) {
-      options.addAll(List.of("--target-file-size", (design.fileBytes() >> 20) + "MiB"));
+      long kib = design.fileBytes() >> 10;
+      options.addAll(
+          List.of("--target-file-size", kib % 1024 == 0 ? kib / 1024 + "MiB" : kib + "KiB"));
     }
     return command("compact", options.toArray(String[]::new));
   }

@@ -8,6 +8,7 @@ import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanRequest;
 import dev.lakeplan.planner.TaskPage;
+import dev.lakeplan.valueindex.internal.store.ChosenColumns;
 import dev.lakeplan.valueindex.internal.store.ValueHash;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -168,6 +169,11 @@ final class TableProfile {
 
   boolean canIndex(int column) {
     return varies(column) && ValueHash.kindOf(schema.findType(column)).isPresent();
+  }
+
+  /** Takes every column of the value index to be covered, however far the index is behind. */
+  void trustIndex() {
+    indexed = ChosenColumns.of(table.properties()).keySet();
   }
 
   /** The columns whose value index covers nearly all files. */
