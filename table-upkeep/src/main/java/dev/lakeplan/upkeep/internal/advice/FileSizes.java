@@ -37,6 +37,6 @@ public final class FileSizes {
     long sorted = forSorting(table.properties(), bytes / 2.0);
     return table.properties().containsKey(TableProperties.WRITE_TARGET_FILE_SIZE_BYTES)
         ? sorted
-        : Math.min(sorted, Math.max(LEAST_PACKED_BYTES, bytes / FEWEST_FILES >> 10 << 10));
+        : Math.min(sorted, Math.max(LEAST_PACKED_BYTES, (bytes / FEWEST_FILES) >> 10 << 10));
   }
 }
