@@ -79,11 +79,7 @@ public final class MetadataFiles {
 
   /** Reads a whole file, into an array of the expected length if that is right. */
   public static byte[] read(FileIO io, String location, long expectedLength) {
-    return readKnown(io, location, (int) Math.max(0, Math.min(expectedLength, MAX_EXPECTED_BYTES)));
-  }
-
-  /** The same, for a length that storage itself has given. */
-  public static byte[] readKnown(FileIO io, String location, int length) {
+    int length = (int) Math.max(0, Math.min(expectedLength, MAX_EXPECTED_BYTES));
     try (InputStream in = io.newInputFile(location).newStream()) {
       byte[] bytes = new byte[length];
       int size = in.readNBytes(bytes, 0, bytes.length);

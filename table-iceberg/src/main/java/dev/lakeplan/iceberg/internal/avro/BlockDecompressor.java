@@ -27,8 +27,7 @@ public final class BlockDecompressor {
   public static final boolean NATIVE_LOADS = nativeLoads();
 
   /** A larger block is taken for corruption, not given the whole heap. */
-  private static final int MAX_BLOCK_BYTES =
-      (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4);
+  static final int MAX_BLOCK_BYTES = (int) Math.min(1 << 30, Runtime.getRuntime().maxMemory() / 4);
 
   private final @Nullable LibdeflateDecompressor libdeflate;
   private byte[] buffer = new byte[128 * 1024];

@@ -1,7 +1,6 @@
 package dev.lakeplan.iceberg.internal.avro;
 
 import java.util.Arrays;
-import org.apache.avro.io.BinaryData;
 
 /** A growing buffer. Its numbers are Avro's, so {@link AvroCursor} reads them back. */
 public final class ByteSink {
@@ -34,7 +33,12 @@ public final class ByteSink {
 
   public void writeLong(long value) {
     reserve(MAX_NUMBER_BYTES);
-    size += BinaryData.encodeLong(value, bytes, size);
+    // Avro's own encoder is unrolled, and the JIT took long to compile it into each caller.
+    long rest = (value << 1) ^ (value >> 63);
+    for (; (rest & ~0x7FL) != 0; rest >>>= 7) {
+      bytes[size++] = (byte) (rest | 0x80);
+    }
+    bytes[size++] = (byte) rest;
   }
 
   /** Writes four bytes, least significant first. */

@@ -7,12 +7,15 @@ import dev.lakeplan.iceberg.internal.avro.BlockDecompressor;
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.avro.CorruptFileException;
 import dev.lakeplan.iceberg.internal.manifest.EntryLayout.Step;
-import java.util.HashSet;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 import java.util.List;
-import java.util.Set;
 import java.util.function.IntPredicate;
+import java.util.function.Supplier;
 import org.apache.iceberg.PartitionSpec;
-import org.jspecify.annotations.Nullable;
+import org.apache.iceberg.io.CloseableGroup;
+import org.apache.iceberg.io.InputFile;
 
 /**
  * Decodes manifests straight into columns. It reuses its memory, and serves one thread at a time.
@@ -32,8 +35,8 @@ public final class ManifestDecoder {
   private final ManifestColumns columns = new ManifestColumns();
   private final StatsTable stats = columns.stats();
   private final ByteSink list = new ByteSink();
-  private final Set<Integer> met = new HashSet<>();
-  private @Nullable IntPredicate wanted;
+  private final ColumnChoice choice = new ColumnChoice();
+  private boolean keepsAll;
 
   /** Makes a decoder with empty buffers. */
   public ManifestDecoder() {
@@ -52,30 +55,49 @@ public final class ManifestDecoder {
    *     ListedManifest#checkWhole} notices missing blocks.
    */
   public ManifestColumns decode(byte[] file, PartitionSpec spec) {
-    return decode(file, spec, null);
+    keepsAll = true;
+    return AvroContainer.decode(
+        () -> decodeEitherWay(() -> new AvroContainer(file, decompressor), spec));
   }
 
   /**
    * Does the same, but keeps the statistics of only some columns.
    *
-   * @param columnIds tells their field ids, or is null to keep all
+   * @param columnIds tells their field ids
    */
-  public ManifestColumns decode(byte[] file, PartitionSpec spec, @Nullable IntPredicate columnIds) {
-    wanted =
-        columnIds == null
-            ? null
-            : id -> {
-              met.add(id);
-              return columnIds.test(id);
-            };
-    return AvroContainer.decode(() -> decodeEitherWay(file, spec));
+  public ManifestColumns decode(byte[] file, PartitionSpec spec, IntPredicate columnIds) {
+    keepsAll = false;
+    choice.reset(columnIds);
+    return AvroContainer.decode(
+        () -> decodeEitherWay(() -> new AvroContainer(file, decompressor), spec));
+  }
+
+  /** Does the same, and reads the file from storage as it goes. */
+  public ManifestColumns decode(InputFile file, PartitionSpec spec, IntPredicate columnIds) {
+    keepsAll = false;
+    choice.reset(columnIds);
+    try (CloseableGroup streams = new CloseableGroup()) {
+      return AvroContainer.decode(() -> decodeEitherWay(() -> open(file, streams), spec));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
+  }
+
+  private AvroContainer open(InputFile file, CloseableGroup streams) {
+    InputStream in = file.newStream();
+    streams.addCloseable(in);
+    try {
+      return new AvroContainer(in, decompressor);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e.getMessage(), e);
+    }
   }
 
   /**
    * After such a decoding, the ids of all columns with statistics, kept or not, in rising order.
    */
   public List<Integer> columnIds() {
-    return met.stream().sorted().toList();
+    return choice.met();
   }
 
   /**
@@ -83,8 +105,8 @@ public final class ManifestDecoder {
    * does not have. Read as Avro, such a file can yield wrong partitions and no error. So its files
    * are read with lengths first, each of which must be right, and only then as Avro has it.
    */
-  private ManifestColumns decodeEitherWay(byte[] bytes, PartitionSpec spec) {
-    AvroContainer file = new AvroContainer(bytes, decompressor);
+  private ManifestColumns decodeEitherWay(Supplier<AvroContainer> opener, PartitionSpec spec) {
+    AvroContainer file = opener.get();
     EntryLayout layout = EntryLayout.of(file.schema());
     List<AvroField> partition = layout.partitionFields(spec);
     if (!file.isByIcebergJava() || partition.stream().noneMatch(AvroField::isPlainFixed)) {
@@ -93,7 +115,8 @@ public final class ManifestDecoder {
     try {
       return AvroContainer.decode(() -> decode(file, layout, partition, true));
     } catch (CorruptFileException e) {
-      return decode(new AvroContainer(bytes, decompressor), layout, partition, false);
+      choice.forget();
+      return decode(opener.get(), layout, partition, false);
     }
   }
 
@@ -101,11 +124,8 @@ public final class ManifestDecoder {
       AvroContainer file, EntryLayout layout, List<AvroField> partition, boolean fixedHasLength) {
     FieldReader[] readers = layout.steps().stream().map(this::reader).toArray(FieldReader[]::new);
     columns.reset(partition, fixedHasLength);
-    met.clear();
     while (file.nextBlock()) {
-      for (int i = file.recordCount(); i > 0; i--) {
-        readEntry(readers, file.records(), columns.size++);
-      }
+      readBlock(readers, file.records(), file.recordCount());
     }
     for (EntryField field : ManifestColumns.REQUIRED) {
       if (!columns.vector(field).isFull(columns.size)) {
@@ -129,6 +149,12 @@ public final class ManifestDecoder {
     tuples.clear();
     for (int row = 0; row < columns.size; row++) {
       tuples.set(row, empty);
+    }
+  }
+
+  private void readBlock(FieldReader[] readers, AvroCursor in, int entries) {
+    for (int i = 0; i < entries; i++) {
+      readEntry(readers, in, columns.size++);
     }
   }
 
@@ -195,9 +221,10 @@ public final class ManifestDecoder {
     if (!step.keyFirst() || step.parts().stream().anyMatch(part -> part.valueBranch() >= 0)) {
       return (in, row) -> readUnusualPairs(step, counts, slot, in, row);
     }
-    IntPredicate some = wanted;
-    if (some != null) {
-      return (in, row) -> readSomePairs(some, counts, slot, in, row);
+    if (!keepsAll) {
+      return counts
+          ? (in, row) -> readSomeCounts(slot, in, row)
+          : (in, row) -> readSomeBounds(slot, in, row);
     }
     return counts ? (in, row) -> readCounts(slot, in, row) : (in, row) -> readBounds(slot, in, row);
   }
@@ -214,15 +241,22 @@ public final class ManifestDecoder {
     }
   }
 
-  private void readSomePairs(IntPredicate some, boolean counts, int slot, AvroCursor in, int row) {
+  private void readSomeCounts(int slot, AvroCursor in, int row) {
     for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
-      int id = Math.toIntExact(in.readLong());
-      if (counts) {
-        long count = in.readLong();
-        if (some.test(id)) {
-          stats.counts(slot, id).set(row, count);
-        }
-      } else if (some.test(id)) {
+      left = choice.skipCounts(in, left);
+      long id = in.readLong();
+      long count = in.readLong();
+      if (choice.keeps(id)) {
+        stats.counts(slot, id).set(row, count);
+      }
+    }
+  }
+
+  private void readSomeBounds(int slot, AvroCursor in, int row) {
+    for (int left = in.readBlockCount(); left > 0; left = in.itemsAfter(left)) {
+      left = choice.skipBounds(in, left);
+      long id = in.readLong();
+      if (choice.keeps(id)) {
         readBytes(in, stats.bounds(slot, id), row);
       } else {
         in.skip(in.readLength());
@@ -247,7 +281,7 @@ public final class ManifestDecoder {
       }
       if (key.remaining() > 0 && value.remaining() > 0) {
         int id = Math.toIntExact(key.readLong());
-        if (wanted != null && !wanted.test(id)) {
+        if (!keepsAll && !choice.keeps(id)) {
           continue;
         }
         if (counts) {

@@ -23,6 +23,7 @@ import org.apache.avro.generic.GenericDatumWriter;
 import org.apache.avro.generic.GenericRecord;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.inmemory.InMemoryInputFile;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -146,6 +147,31 @@ class ManifestDecoderTest {
                   .getLong())
           .isEqualTo(i % 300);
     }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {700, 64_000, 3_000_000})
+  void aFileThatIsStreamedGivesTheSameColumnsAndIsCorruptIfCut(int blockBytes) throws IOException {
+    byte[] file = manifest(CodecFactory.nullCodec(), 100_000, blockBytes);
+    ManifestColumns whole = decode(new ManifestDecoder(), file);
+    ManifestDecoder decoder = new ManifestDecoder();
+
+    ManifestColumns streamed =
+        decoder.decode(new InMemoryInputFile(file), PartitionSpec.unpartitioned(), id -> false);
+
+    assertThat(file.length).isGreaterThan(5_000_000);
+    assertThat(streamed.size()).isEqualTo(100_000);
+    assertThat(streamed.bytes(EntryField.PATH).data())
+        .isEqualTo(whole.bytes(EntryField.PATH).data());
+    assertThat(streamed.stats().columns()).isEmpty();
+    assertThat(decoder.columnIds()).containsExactly(70_000);
+    assertThatThrownBy(
+            () ->
+                decoder.decode(
+                    new InMemoryInputFile(Arrays.copyOf(file, file.length - 20)),
+                    PartitionSpec.unpartitioned(),
+                    id -> true))
+        .isInstanceOf(CorruptFileException.class);
   }
 
   @Test

@@ -6,6 +6,7 @@ import dev.lakeplan.planner.core.internal.index.Entries;
 import dev.lakeplan.planner.core.internal.index.FileRow;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestAccess;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.internal.Weighed;
 import java.util.ArrayList;
@@ -20,7 +21,6 @@ import org.apache.iceberg.FileContent;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 
 /**
  * The live delete files of some manifests, numbered from 0, by what they can apply to: one data
@@ -95,10 +95,14 @@ public final class DeleteIndex implements Weighed {
   private final int[] targetHashes;
   private int scoped;
 
-  DeleteIndex(ManifestIndex index, TableMetadata table, FileIO io, List<Manifest> manifests) {
+  DeleteIndex(
+      ManifestIndex index, TableMetadata table, ManifestAccess access, List<Manifest> manifests) {
     List<Part> parts = new ArrayList<>();
     index
-        .map(manifests, io, manifest -> new Part(manifest, table.spec(manifest.listed().specId())))
+        .map(
+            manifests,
+            access,
+            manifest -> new Part(manifest, table.spec(manifest.listed().specId())))
         .forEachRemaining(parts::add);
     int size = parts.stream().mapToInt(part -> part.entries.length).sum();
     this.manifests = List.copyOf(manifests);

@@ -4,6 +4,7 @@ import dev.lakeplan.planner.UnreadableMetadataException;
 import dev.lakeplan.planner.core.internal.index.FileRow;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestAccess;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -11,7 +12,6 @@ import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,7 +30,7 @@ public final class DeleteMatcher {
 
   private final ManifestIndex manifests;
   private final TableMetadata table;
-  private final FileIO io;
+  private final ManifestAccess access;
   private final List<Manifest> deleteManifests;
   private final EqualityPruning equalities;
   private final IndexedManifest[] opened;
@@ -42,10 +42,13 @@ public final class DeleteMatcher {
 
   /** Reads no delete manifest until there is a data file to match. */
   public DeleteMatcher(
-      ManifestIndex manifests, TableMetadata table, FileIO io, List<Manifest> deleteManifests) {
+      ManifestIndex manifests,
+      TableMetadata table,
+      ManifestAccess access,
+      List<Manifest> deleteManifests) {
     this.manifests = manifests;
     this.table = table;
-    this.io = io;
+    this.access = access;
     this.deleteManifests = deleteManifests;
     this.opened = new IndexedManifest[deleteManifests.size()];
     this.equalities = new EqualityPruning(table);
@@ -69,7 +72,7 @@ public final class DeleteMatcher {
               .get(
                   key,
                   DeleteIndex.class,
-                  () -> new DeleteIndex(manifests, table, io, deleteManifests));
+                  () -> new DeleteIndex(manifests, table, access, deleteManifests));
     }
     return index;
   }
@@ -82,7 +85,7 @@ public final class DeleteMatcher {
       return attached;
     }
     DeleteIndex deletes = index();
-    IndexedManifest data = manifests.open(manifest, io);
+    IndexedManifest data = manifests.open(manifest, access);
     PartitionSpec spec = table.spec(manifest.listed().specId());
     Map<Integer, List<Integer>> byTuple = new HashMap<>();
     for (int i = 0; i < entries.length; i++) {
@@ -179,7 +182,7 @@ public final class DeleteMatcher {
   private IndexedManifest manifestOf(int delete) {
     int place = index().manifestPlace(delete);
     if (opened[place] == null) {
-      opened[place] = manifests.open(index().manifest(delete), io);
+      opened[place] = manifests.open(index().manifest(delete), access);
     }
     return opened[place];
   }

@@ -21,6 +21,15 @@ import org.apache.iceberg.MetadataColumns;
 final class FilePageWriter {
   private static final int PATH_COLUMN = MetadataColumns.DELETE_FILE_PATH.fieldId();
 
+  /** The bytes that need no escape in JSON. */
+  private static final boolean[] PLAIN = new boolean[256];
+
+  static {
+    Arrays.fill(PLAIN, ' ', 0x80, true);
+    PLAIN['"'] = false;
+    PLAIN['\\'] = false;
+  }
+
   private static final BytesVector ABSENT = new BytesVector();
 
   /** In the order of their flags in {@link FileRow}. */
@@ -73,13 +82,7 @@ final class FilePageWriter {
   void write(int from, int to, ByteSink out) {
     byte[] data = paths.data();
     int first = paths.start(from);
-    int shared = paths.length(from);
-    for (int entry = from + 1; entry < to; entry++) {
-      int differs =
-          Arrays.mismatch(
-              data, first, first + shared, data, paths.start(entry), paths.start(entry + 1));
-      shared = differs < 0 ? shared : differs;
-    }
+    int shared = sharedPathBytes(from, to);
     boolean plain = isPlain(data, first, first + shared);
     for (int entry = from; entry < to && plain; entry++) {
       plain = isPlain(data, paths.start(entry) + shared, paths.start(entry + 1));
@@ -93,13 +96,25 @@ final class FilePageWriter {
     }
   }
 
-  private static boolean isPlain(byte[] data, int from, int to) {
-    for (int i = from; i < to; i++) {
-      if (data[i] < ' ' || data[i] == '"' || data[i] == '\\') {
-        return false;
-      }
+  private int sharedPathBytes(int from, int to) {
+    byte[] data = paths.data();
+    int first = paths.start(from);
+    int shared = paths.length(from);
+    for (int entry = from + 1; entry < to; entry++) {
+      int differs =
+          Arrays.mismatch(
+              data, first, first + shared, data, paths.start(entry), paths.start(entry + 1));
+      shared = differs < 0 ? shared : differs;
     }
-    return true;
+    return shared;
+  }
+
+  private static boolean isPlain(byte[] data, int from, int to) {
+    boolean plain = true;
+    for (int i = from; i < to; i++) {
+      plain &= PLAIN[data[i] & 0xFF];
+    }
+    return plain;
   }
 
   private void writeRow(int entry, int sharedPath) {

@@ -2,6 +2,8 @@ package dev.lakeplan.planner.core.internal.index;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.Policy;
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.internal.Weighed;
 import java.util.Objects;
 import java.util.concurrent.CompletableFuture;
@@ -16,11 +18,13 @@ public final class HeapCache {
   /** Caffeine's node, and a key with the id of a manifest whose list may be gone. */
   private static final int ENTRY_BYTES = 256;
 
+  private final long limit;
   private final Cache<Object, Weighed> values;
   private final ConcurrentMap<Object, CompletableFuture<Weighed>> loading =
       new ConcurrentHashMap<>();
 
   HeapCache(long limit) {
+    this.limit = limit;
     this.values =
         Caffeine.newBuilder()
             .maximumWeight(limit)
@@ -41,8 +45,24 @@ public final class HeapCache {
     return type.cast(values.getIfPresent(key));
   }
 
+  /** Shrinks by up to half until the lease ends. It takes one borrower at a time. */
+  MemoryBudget.Lease lend(long bytes) {
+    eviction().setMaximum(limit - Math.min(bytes, limit / 2));
+    return () -> eviction().setMaximum(limit);
+  }
+
+  private Policy.Eviction<Object, Weighed> eviction() {
+    return values.policy().eviction().orElseThrow();
+  }
+
+  /** Whether a small value can be added without pushing another out soon. */
+  boolean hasRoom() {
+    Policy.Eviction<Object, Weighed> size = eviction();
+    return size.weightedSize().orElseThrow() < size.getMaximum() / 10 * 9;
+  }
+
   long bytes() {
-    return values.policy().eviction().orElseThrow().weightedSize().orElseThrow();
+    return eviction().weightedSize().orElseThrow();
   }
 
   void put(Object key, Weighed value) {

@@ -29,12 +29,14 @@ final class ImageWriter {
    * Replaces the sink's content with the chunks that are not statistics.
    *
    * @param columnIds those of all the statistics that will follow, in rising order
+   * @param undecodedIds those of the manifest's other statistics, in rising order
    * @param afterChunk may move the sink's bytes elsewhere, and clear it
    */
   ImageWriter(
       Manifest manifest,
       ManifestColumns columns,
       List<Integer> columnIds,
+      List<Integer> undecodedIds,
       ByteSink out,
       Consumer<ByteSink> afterChunk) {
     this.path = manifest.path();
@@ -45,8 +47,10 @@ final class ImageWriter {
     contents.writeLong(size);
     LongVector counts = columns.numbers(EntryField.RECORD_COUNT);
     contents.writeLong(IntStream.range(0, size).anyMatch(entry -> counts.get(entry) < 0) ? 1 : 0);
-    contents.writeLong(columnIds.size());
-    columnIds.forEach(contents::writeLong);
+    for (List<Integer> ids : List.of(columnIds, undecodedIds)) {
+      contents.writeLong(ids.size());
+      ids.forEach(contents::writeLong);
+    }
 
     out.clear();
     writeChunk(() -> Entries.write(columns, out));
@@ -63,6 +67,11 @@ final class ImageWriter {
     for (StatsTable.Column column : columns.stats().columns()) {
       writeChunk(() -> ColumnStats.write(column, columns.size(), out));
     }
+  }
+
+  /** Writes the last chunk of a draft. */
+  void writeManifest(byte[] file) {
+    writeChunk(() -> out.write(file, 0, file.length));
   }
 
   void finish() {

@@ -11,10 +11,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.LongAdder;
+import java.util.function.Supplier;
 import org.apache.iceberg.io.FileIO;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Turns manifests into index images. Many may be fetched at once, since storage is slow to answer;
@@ -29,6 +32,9 @@ final class IndexBuilder {
 
   /** A workspace that has grown beyond this is not kept. */
   private static final long MAX_KEPT_BYTES = 32 << 20;
+
+  /** A smaller manifest takes less time to decode whole than its image takes to write twice. */
+  private static final int LEAST_DRAFTED_BYTES = 32 << 10;
 
   static final int CORES =
       (int)
@@ -48,9 +54,9 @@ final class IndexBuilder {
   private final LargeManifests large;
   private final Deque<Workspace> idle = new ConcurrentLinkedDeque<>();
 
-  IndexBuilder(Optional<IndexFolder> folder) {
+  IndexBuilder(Optional<IndexFolder> folder, HeapCache heap) {
     this.folder = folder;
-    this.large = new LargeManifests(folder);
+    this.large = new LargeManifests(folder, heap);
   }
 
   /**
@@ -60,14 +66,49 @@ final class IndexBuilder {
    *     large
    */
   StoredIndex build(Manifest manifest, FileIO io, TableShare share, boolean inMemory) {
-    ListedManifest listed = manifest.listed();
+    return read(manifest, io, share, null, inMemory);
+  }
+
+  /** Reads a manifest, and decodes only some columns' statistics if that saves much time. */
+  StoredIndex draft(Manifest manifest, ManifestAccess access, TableShare share) {
+    boolean saves =
+        manifest.listed().length() >= LEAST_DRAFTED_BYTES
+            && !manifest.listed().holdsDeletes()
+            && access.columnIds().size() * 2 <= manifest.tableColumns()
+            && folder.map(IndexFolder::isWorking).orElse(false);
+    return read(manifest, access.io(), share, saves ? access.columnIds() : null, false);
+  }
+
+  /** Makes the whole image of a draft; empty if the draft is damaged. */
+  Optional<StoredIndex> finish(Manifest manifest, StoredIndex draft, TableShare share) {
+    return withMemory(
+        manifest,
+        share,
+        () ->
+            draft.manifest().map(file -> onCore(share, () -> index(manifest, file, null, false))));
+  }
+
+  /** Does the same without taking a core, since no scan may wait for a slow thread. */
+  Optional<StoredIndex> finishInBackground(Manifest manifest, StoredIndex draft) {
+    return draft.manifest().map(file -> index(manifest, file, null, false));
+  }
+
+  private StoredIndex read(
+      Manifest manifest,
+      FileIO io,
+      TableShare share,
+      @Nullable Set<Integer> columnIds,
+      boolean inMemory) {
     StoredIndex built =
-        MetadataFiles.naming(
-            listed.path(),
-            () ->
-                isLarge(manifest)
-                    ? large.build(manifest, io)
-                    : buildWhole(manifest, io, share, inMemory));
+        isLarge(manifest)
+            ? MetadataFiles.naming(manifest.path(), () -> large.build(manifest, io))
+            : withMemory(
+                manifest,
+                share,
+                () -> {
+                  byte[] file = MetadataFiles.read(io, manifest.path(), manifest.listed().length());
+                  return onCore(share, () -> index(manifest, file, columnIds, inMemory));
+                });
     manifestsDecoded.increment();
     return built;
   }
@@ -80,17 +121,23 @@ final class IndexBuilder {
             > 2 * LargeManifests.PASS_BYTES;
   }
 
-  private StoredIndex buildWhole(Manifest manifest, FileIO io, TableShare share, boolean inMemory) {
-    ListedManifest listed = manifest.listed();
-    try (MemoryBudget.Lease ofTable = share.fetching.borrow(listed.length());
-        MemoryBudget.Lease ofAll = fetching.borrow(listed.length())) {
-      byte[] file = MetadataFiles.read(io, listed.path(), listed.length());
-      share.cores.acquireUninterruptibly();
-      try {
-        return index(manifest, file, inMemory);
-      } finally {
-        share.cores.release();
-      }
+  /** Runs a step that holds a manifest's bytes, and names the file in its failure. */
+  private <T> T withMemory(Manifest manifest, TableShare share, Supplier<T> step) {
+    long length = manifest.listed().length();
+    try (MemoryBudget.Lease ofTable = share.fetching.borrow(length);
+        MemoryBudget.Lease ofAll = fetching.borrow(length)) {
+      return MetadataFiles.naming(manifest.path(), step);
+    }
+  }
+
+  private StoredIndex onCore(TableShare share, Supplier<StoredIndex> step) {
+    share.cores.acquireUninterruptibly();
+    cores.acquireUninterruptibly();
+    try {
+      return step.get();
+    } finally {
+      cores.release();
+      share.cores.release();
     }
   }
 
@@ -102,34 +149,46 @@ final class IndexBuilder {
     return Math.max(fileBytes * EXPANSION, entries * columns * BYTES_PER_CELL);
   }
 
-  private StoredIndex index(Manifest manifest, byte[] file, boolean inMemory) {
-    cores.acquireUninterruptibly();
+  /** Takes the columns to decode, or null for all. */
+  private StoredIndex index(
+      Manifest manifest, byte[] file, @Nullable Set<Integer> columnIds, boolean inMemory) {
     try (MemoryBudget.Lease lease =
         decoding.borrow(
-            workingBytes(file.length, manifest.listed().entries(), manifest.tableColumns()))) {
+            workingBytes(
+                file.length,
+                manifest.listed().entries(),
+                columnIds == null ? manifest.tableColumns() : columnIds.size()))) {
       Workspace workspace =
           Objects.requireNonNullElseGet(
               idle.poll(), () -> new Workspace(new ManifestDecoder(), new ByteSink()));
-      ManifestColumns columns = workspace.decoder().decode(file, manifest.spec());
+      ManifestDecoder decoder = workspace.decoder();
+      ManifestColumns columns =
+          columnIds == null
+              ? decoder.decode(file, manifest.spec())
+              : decoder.decode(file, manifest.spec(), columnIds::contains);
       manifest.listed().checkWhole(columns, file.length);
       ByteSink image = workspace.image();
       List<Integer> ids =
           columns.stats().columns().stream().map(StatsTable.Column::fieldId).toList();
-      ImageWriter writer = new ImageWriter(manifest, columns, ids, image, chunk -> {});
+      List<Integer> undecoded =
+          columnIds == null
+              ? List.of()
+              : decoder.columnIds().stream().filter(id -> !columnIds.contains(id)).toList();
+      ImageWriter writer = new ImageWriter(manifest, columns, ids, undecoded, image, chunk -> {});
       writer.writeStats(columns);
+      if (!undecoded.isEmpty()) {
+        writer.writeManifest(file);
+      }
       writer.finish();
       StoredIndex stored =
           folder
               .flatMap(disk -> disk.save(manifest.id(), image))
               .filter(saved -> !inMemory)
               .orElseGet(() -> StoredIndex.inMemory(image.toArray(), image.size(), manifest.id()));
-      if (workingBytes(file.length, columns.size(), columns.stats().columns().size())
-          <= MAX_KEPT_BYTES) {
+      if (workingBytes(file.length, columns.size(), ids.size()) <= MAX_KEPT_BYTES) {
         idle.push(workspace);
       }
       return stored;
-    } finally {
-      cores.release();
     }
   }
 }

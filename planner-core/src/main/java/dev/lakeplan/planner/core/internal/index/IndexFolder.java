@@ -36,9 +36,9 @@ import org.slf4j.LoggerFactory;
 /**
  * Index images on disk, within a limit in bytes. It is only a cache: no failure here fails a plan.
  *
- * <p>Processes share the folder without locks. A file gets its name by an atomic rename, and two
- * that index one manifest write the same bytes. Each counts the folder again whenever it has
- * written a sixteenth of the limit, so together they pass the limit by no more than that each.
+ * <p>Processes share the folder without locks. A file gets its name by an atomic rename, and a
+ * reader notices by a checksum that it has been replaced. Each counts the folder again whenever it
+ * has written a sixteenth of the limit, so together they pass the limit by no more than that each.
  */
 final class IndexFolder {
   private static final Logger LOG = LoggerFactory.getLogger(IndexFolder.class);
@@ -77,9 +77,14 @@ final class IndexFolder {
     try {
       return Optional.of(stored(IndexLayout.read(image, id), image));
     } catch (IOException e) {
-      LOG.info("Rebuilding the index file {}: {}", image.file, e.getMessage());
+      LOG.debug("Rebuilding the index file {}: {}", image.file, e.getMessage());
       return Optional.empty();
     }
+  }
+
+  /** Whether the last image that was offered has been stored, if there was one. */
+  boolean isWorking() {
+    return limit > 0 && !failing.get();
   }
 
   /** Stores an image; empty if there is no room, or the disk refuses. */

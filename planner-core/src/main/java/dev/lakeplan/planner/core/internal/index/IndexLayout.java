@@ -13,18 +13,26 @@ import java.util.zip.CRC32C;
  *
  * <pre>
  * image    = chunk* contents trailer
- * chunks   = entries, partitions, one per file page, one per table column with statistics
- * contents = id, entry count, has uncounted files, column ids, and per chunk: length, CRC-32C
+ * chunks   = entries, partitions, one per file page, one per decoded column, [the manifest]
+ * contents = id, entry count, has uncounted files, ids of decoded columns, ids of the others,
+ *            and per chunk: length, CRC-32C
  * trailer  = length of contents, their CRC-32C, format version, magic (4 bytes each)
  * </pre>
  *
- * <p>Each chunk is checked when it is read, so a scan pays only for what it uses.
+ * <p>Each chunk is checked when it is read, so a scan pays only for what it uses. An image in which
+ * some columns with statistics are not decoded is a <i>draft</i>. It ends with the manifest's own
+ * bytes, so that it can be finished without storage or its credentials.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
 record IndexLayout(
-    int entryCount, boolean hasUncounted, int[] columnIds, int[] chunkStarts, int[] checksums) {
+    int entryCount,
+    boolean hasUncounted,
+    int[] columnIds,
+    int[] undecodedIds,
+    int[] chunkStarts,
+    int[] checksums) {
   /** Raise it with any change to the image. Images of another version are rebuilt. */
-  static final int FORMAT_VERSION = 2;
+  static final int FORMAT_VERSION = 3;
 
   static final int TRAILER_BYTES = 16;
   static final int ENTRIES_CHUNK = 0;
@@ -43,15 +51,26 @@ record IndexLayout(
   private static IndexLayout ofContents(AvroCursor in) {
     int entryCount = (int) in.readLong();
     boolean hasUncounted = in.readLong() != 0;
-    int[] columnIds = new int[(int) in.readLong()];
-    Arrays.setAll(columnIds, place -> (int) in.readLong());
-    int[] checksums = new int[pageChunk(pageCount(entryCount)) + columnIds.length];
+    int[] columnIds = readIds(in);
+    int[] undecodedIds = readIds(in);
+    int[] checksums =
+        new int
+            [pageChunk(pageCount(entryCount))
+                + columnIds.length
+                + Math.min(1, undecodedIds.length)];
     int[] chunkStarts = new int[checksums.length + 1];
     for (int chunk = 0; chunk < checksums.length; chunk++) {
       chunkStarts[chunk + 1] = chunkStarts[chunk] + (int) in.readLong();
       checksums[chunk] = (int) in.readLong();
     }
-    return new IndexLayout(entryCount, hasUncounted, columnIds, chunkStarts, checksums);
+    return new IndexLayout(
+        entryCount, hasUncounted, columnIds, undecodedIds, chunkStarts, checksums);
+  }
+
+  private static int[] readIds(AvroCursor in) {
+    int[] ids = new int[(int) in.readLong()];
+    Arrays.setAll(ids, place -> (int) in.readLong());
+    return ids;
   }
 
   /**
@@ -102,13 +121,27 @@ record IndexLayout(
     return FIRST_PAGE_CHUNK + page;
   }
 
-  /** The chunk with a column's statistics, or -1 if no entry has any. */
-  int statsChunk(int fieldId) {
+  boolean isDraft() {
+    return undecodedIds.length > 0;
+  }
+
+  /** The chunk of a draft that holds the manifest. */
+  int manifestChunk() {
+    return checksums.length - 1;
+  }
+
+  /**
+   * The chunk with a column's statistics, or -1 if no entry has any.
+   *
+   * @throws IOException if this is a draft without that column
+   */
+  int statsChunk(int fieldId) throws IOException {
+    check(Arrays.binarySearch(undecodedIds, fieldId) < 0, "it is a draft without the column");
     int place = Arrays.binarySearch(columnIds, fieldId);
     return place < 0 ? -1 : pageChunk(pageCount(entryCount)) + place;
   }
 
   long heapBytes() {
-    return 96L + (columnIds.length + checksums.length * 2L) * 4;
+    return 96L + (columnIds.length + undecodedIds.length + checksums.length * 2L) * 4;
   }
 }

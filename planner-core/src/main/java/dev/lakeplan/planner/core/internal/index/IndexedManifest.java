@@ -9,7 +9,6 @@ import dev.lakeplan.planner.internal.Weighed;
 import java.io.IOException;
 import org.apache.iceberg.PartitionField;
 import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.io.FileIO;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,7 +45,7 @@ public final class IndexedManifest {
 
   private final ManifestIndex index;
   private final Manifest manifest;
-  private final FileIO io;
+  private final ManifestAccess access;
   private final boolean mayWait;
 
   private @Nullable StoredIndex image;
@@ -59,10 +58,10 @@ public final class IndexedManifest {
   private @Nullable Reading boundsReading;
   private boolean missed;
 
-  IndexedManifest(ManifestIndex index, Manifest manifest, FileIO io, boolean mayWait) {
+  IndexedManifest(ManifestIndex index, Manifest manifest, ManifestAccess access, boolean mayWait) {
     this.index = index;
     this.manifest = manifest;
-    this.io = io;
+    this.access = access;
     this.mayWait = mayWait;
   }
 
@@ -170,32 +169,56 @@ public final class IndexedManifest {
     T part = kind.type().cast(manifest.parts().find(name, reading));
     if (part == null) {
       part = load(loader);
-      manifest.parts().add(name, reading, part);
+      if (isWorthKeeping(kind)) {
+        manifest.parts().add(name, reading, part);
+      }
     }
     return part;
+  }
+
+  /**
+   * A page of data files is quick to read again, and scattered matches touch thousands of them
+   * once. They must not push out the bounds that every scan needs.
+   */
+  private boolean isWorthKeeping(Kind<?> kind) {
+    return !kind.equals(PAGE) || manifest.listed().holdsDeletes() || index.heap().hasRoom();
   }
 
   private <T> T load(Loader<T> loader) {
     if (image == null) {
       image =
-          mayWait ? index.image(manifest, io, () -> missed = true) : index.imageAtHand(manifest);
+          mayWait
+              ? index.image(manifest, access, () -> missed = true)
+              : index.imageAtHand(manifest);
     }
-    try {
-      if (image != null) {
-        return loader.load(image);
-      }
-    } catch (IOException e) {
-      LOG.debug("The index of {} is gone or damaged: {}", manifest.path(), e.toString());
+    T part = tryLoad(loader);
+    if (part != null) {
+      return part;
     }
     if (!mayWait) {
       throw new NotAtHand();
     }
-    missed = true;
-    image = index.rebuild(manifest, io);
+    if (image != null && image.layout().isDraft()) {
+      image = index.finish(manifest, access.io(), () -> missed = true);
+      part = tryLoad(loader);
+      if (part != null) {
+        return part;
+      }
+    }
+    image = index.rebuild(manifest, access.io(), () -> missed = true);
     try {
       return loader.load(image);
     } catch (IOException e) {
       throw new IllegalStateException("A new index does not read back", e);
+    }
+  }
+
+  private <T> @Nullable T tryLoad(Loader<T> loader) {
+    try {
+      return image == null ? null : loader.load(image);
+    } catch (IOException e) {
+      LOG.debug("Cannot use the index of {}: {}", manifest.path(), e.toString());
+      return null;
     }
   }
 }

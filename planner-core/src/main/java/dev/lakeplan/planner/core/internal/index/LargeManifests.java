@@ -4,17 +4,18 @@ import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.iceberg.internal.manifest.ManifestColumns;
 import dev.lakeplan.iceberg.internal.manifest.ManifestDecoder;
 import dev.lakeplan.planner.UnsupportedScanException;
-import dev.lakeplan.planner.core.internal.MetadataFiles;
+import dev.lakeplan.planner.core.internal.MemoryBudget;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.Semaphore;
 import java.util.function.Consumer;
 import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
 
 /**
  * Indexes the manifests whose columns would fill too much of the heap. It takes one at a time,
- * apart from all others, so that no plan of a usual table waits for one. It decodes the file
+ * apart from all others, so that no plan of a usual table waits for one. It streams the file
  * several times, each for the statistics of a few columns, and writes the image to disk chunk by
  * chunk.
  */
@@ -31,27 +32,31 @@ final class LargeManifests {
   private static final int PATH_COLUMN = MetadataColumns.DELETE_FILE_PATH.fieldId();
 
   private final Optional<IndexFolder> folder;
+  private final HeapCache heap;
   private final Semaphore turn = new Semaphore(1, true);
 
-  LargeManifests(Optional<IndexFolder> folder) {
+  LargeManifests(Optional<IndexFolder> folder, HeapCache heap) {
     this.folder = folder;
+    this.heap = heap;
   }
 
   StoredIndex build(Manifest manifest, FileIO io) {
+    InputFile file = io.newInputFile(manifest.path());
+    long entryBytes = (long) BYTES_PER_ENTRY * Math.max(0, manifest.listed().entries());
+    int length = checkedLength(file, entryBytes);
     turn.acquireUninterruptibly();
-    try {
-      byte[] file = read(manifest, io);
+    try (MemoryBudget.Lease lease = heap.lend(entryBytes + PASS_BYTES)) {
       return folder
           .flatMap(
               disk ->
                   disk.save(
                       manifest.id(),
-                      2L * file.length,
-                      out -> write(manifest, file, new ByteSink(), out)))
+                      2L * length,
+                      out -> write(manifest, file, length, new ByteSink(), out)))
           .orElseGet(
               () -> {
                 ByteSink image = new ByteSink();
-                write(manifest, file, image, chunk -> {});
+                write(manifest, file, length, image, chunk -> {});
                 return StoredIndex.inMemory(image.bytes(), image.size(), manifest.id());
               });
     } finally {
@@ -59,33 +64,32 @@ final class LargeManifests {
     }
   }
 
-  /** The list's word for the length is not enough to take that much memory on. */
-  private static byte[] read(Manifest manifest, FileIO io) {
-    String path = manifest.path();
-    long length = io.newInputFile(path).getLength();
-    long needed = length + (long) BYTES_PER_ENTRY * Math.max(0, manifest.listed().entries());
+  /** A list's counts may be wrong, so the file's own length sets a limit too. */
+  private static int checkedLength(InputFile file, long entryBytes) {
+    long length = file.getLength();
+    long needed = length + entryBytes;
     if (needed > Math.min(HEAP / 3, Integer.MAX_VALUE / 2)) {
       throw new UnsupportedScanException(
           "The manifest %s needs %d MiB, and one may take at most a third of the heap, and 1 GiB. Give the planner more memory"
-              .formatted(path, needed >> 20));
+              .formatted(file.location(), needed >> 20));
     }
-    return MetadataFiles.readKnown(io, path, (int) length);
+    return (int) length;
   }
 
   private static void write(
-      Manifest manifest, byte[] file, ByteSink out, Consumer<ByteSink> afterChunk) {
+      Manifest manifest, InputFile file, int length, ByteSink out, Consumer<ByteSink> afterChunk) {
     ManifestDecoder decoder = new ManifestDecoder();
     ManifestColumns columns = decoder.decode(file, manifest.spec(), id -> id == PATH_COLUMN);
-    manifest.listed().checkWhole(columns, file.length);
+    manifest.listed().checkWhole(columns, length);
     List<Integer> ids = decoder.columnIds();
-    ImageWriter image = new ImageWriter(manifest, columns, ids, out, afterChunk);
+    ImageWriter image = new ImageWriter(manifest, columns, ids, List.of(), out, afterChunk);
     int perPass =
         (int)
             Math.max(
                 1,
                 ids.size()
                     * PASS_BYTES
-                    / IndexBuilder.workingBytes(file.length, columns.size(), ids.size()));
+                    / IndexBuilder.workingBytes(length, columns.size(), ids.size()));
     for (int from = 0; from < ids.size(); from += perPass) {
       int least = ids.get(from);
       int most = ids.get(Math.min(ids.size(), from + perPass) - 1);

@@ -46,7 +46,10 @@ import org.jspecify.annotations.Nullable;
  *       of paths, one column's bounds as keys, or that column's summary.
  * </ol>
  *
- * <p>Any of the last two may vanish at any time, and is then made again from the form before.
+ * <p>Most of a manifest is statistics, of which a scan wants those of a column or two. So the first
+ * scan makes only a draft of the image with its own columns, and {@link Drafts} finishes it later.
+ *
+ * <p>Any of the last two forms may vanish at any time, and is then made again from the form before.
  * Chunks are copied to the heap and checked, not mapped: a file that is damaged later can then
  * neither change a plan nor fault the process, and memory has one limit that the JVM can see.
  */
@@ -82,6 +85,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
 
   private final Optional<IndexFolder> folder;
   private final IndexBuilder builder;
+  private final Drafts drafts = new Drafts(this::finishInBackground);
   private final ThreadPoolExecutor loaders;
   private final MemoryBudget statsMemory = new MemoryBudget(10);
   private final MemoryBudget listMemory = new MemoryBudget(16);
@@ -93,7 +97,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
   public ManifestIndex(long heapBytes, Optional<Path> folder, long folderBytes) {
     this.heap = new HeapCache(heapBytes);
     this.folder = folder.map(path -> new IndexFolder(path, folderBytes));
-    this.builder = new IndexBuilder(this.folder);
+    this.builder = new IndexBuilder(this.folder, heap);
     AtomicInteger threads = new AtomicInteger();
     this.loaders =
         new ThreadPoolExecutor(
@@ -102,14 +106,16 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
             1,
             TimeUnit.MINUTES,
             new LinkedBlockingQueue<>(),
-            task -> {
-              Thread thread = new Thread(task, "lakeplan-index-" + threads.incrementAndGet());
-              thread.setDaemon(true);
-              // In an engine, the loader that it would inherit may be that of a job which ends.
-              thread.setContextClassLoader(ManifestIndex.class.getClassLoader());
-              return thread;
-            });
+            task -> newThread(task, "lakeplan-index-" + threads.incrementAndGet()));
     loaders.allowCoreThreadTimeOut(true);
+  }
+
+  static Thread newThread(Runnable task, String name) {
+    Thread thread = new Thread(task, name);
+    thread.setDaemon(true);
+    // In an engine, the loader that it would inherit may be that of a job which ends.
+    thread.setContextClassLoader(ManifestIndex.class.getClassLoader());
+    return thread;
   }
 
   public HeapCache heap() {
@@ -154,8 +160,8 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
   }
 
   /** A view of one manifest, for one thread. It loads what it is asked for. */
-  public IndexedManifest open(Manifest manifest, FileIO io) {
-    return new IndexedManifest(this, manifest, io, true);
+  public IndexedManifest open(Manifest manifest, ManifestAccess access) {
+    return new IndexedManifest(this, manifest, access, true);
   }
 
   /**
@@ -164,16 +170,16 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
    * It may be started twice for one manifest, so it must have no effects.
    */
   public <T> Iterator<T> map(
-      List<Manifest> manifests, FileIO io, Function<IndexedManifest, T> function) {
+      List<Manifest> manifests, ManifestAccess access, Function<IndexedManifest, T> function) {
     return readAhead(
         manifests,
         manifest -> {
           try {
             return CompletableFuture.completedFuture(
-                counted(function, new IndexedManifest(this, manifest, io, false)));
+                counted(function, new IndexedManifest(this, manifest, access, false)));
           } catch (IndexedManifest.NotAtHand e) {
             return CompletableFuture.supplyAsync(
-                () -> counted(function, open(manifest, io)), orInline(shareOf(manifest)));
+                () -> counted(function, open(manifest, access)), orInline(shareOf(manifest)));
           }
         });
   }
@@ -196,7 +202,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
     return result;
   }
 
-  /** Gives each manifest an image, a few at a time. An interrupt lets those few finish. */
+  /** Gives each manifest a whole image, a few at a time. An interrupt lets those few finish. */
   public void warm(List<Manifest> manifests, FileIO io) throws InterruptedException {
     Deque<CompletableFuture<StoredIndex>> started = new ArrayDeque<>();
     for (Manifest manifest : manifests) {
@@ -206,9 +212,10 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
       if (Thread.currentThread().isInterrupted()) {
         break;
       }
-      if (imageAtHand(manifest) == null) {
+      StoredIndex known = imageAtHand(manifest);
+      if (known == null || known.layout().isDraft()) {
         started.add(
-            CompletableFuture.supplyAsync(() -> image(manifest, io, () -> {}), orInline(loaders)));
+            CompletableFuture.supplyAsync(() -> wholeImage(manifest, io), orInline(loaders)));
       }
     }
     started.forEach(HeapCache::await);
@@ -273,34 +280,76 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
     return heap.peek(new ImageKey(manifest.id()), StoredIndex.class);
   }
 
-  StoredIndex image(Manifest manifest, FileIO io, Runnable onMiss) {
+  StoredIndex image(Manifest manifest, ManifestAccess access, Runnable onMiss) {
+    return image(
+        manifest,
+        () -> {
+          onMiss.run();
+          return builder.draft(manifest, access, shareOf(manifest));
+        });
+  }
+
+  private StoredIndex image(Manifest manifest, Supplier<StoredIndex> building) {
     return heap.get(
         new ImageKey(manifest.id()),
         StoredIndex.class,
+        () -> {
+          StoredIndex image = onDisk(manifest).orElseGet(building);
+          if (image.layout().isDraft()) {
+            drafts.add(manifest);
+          }
+          return image;
+        });
+  }
+
+  private StoredIndex wholeImage(Manifest manifest, FileIO io) {
+    StoredIndex image =
+        image(manifest, () -> builder.build(manifest, io, shareOf(manifest), false));
+    return image.layout().isDraft() ? finish(manifest, io, () -> {}) : image;
+  }
+
+  private Optional<StoredIndex> onDisk(Manifest manifest) {
+    return folder.flatMap(disk -> disk.open(manifest.id()));
+  }
+
+  /** Replaces a draft by the whole image, which another thread or process may have made by now. */
+  StoredIndex finish(Manifest manifest, FileIO io, Runnable onMiss) {
+    record Finished(String manifestId) {}
+    return heap.once(
+        new Finished(manifest.id()),
+        StoredIndex.class,
         () ->
-            folder
-                .flatMap(disk -> disk.open(manifest.id()))
-                .orElseGet(
-                    () -> {
-                      onMiss.run();
-                      return builder.build(manifest, io, shareOf(manifest), false);
-                    }));
+            finishedOnDisk(manifest, draft -> builder.finish(manifest, draft, shareOf(manifest)))
+                .orElseGet(() -> rebuild(manifest, io, onMiss)));
+  }
+
+  private void finishInBackground(Manifest manifest) {
+    finishedOnDisk(manifest, draft -> builder.finishInBackground(manifest, draft));
+  }
+
+  private Optional<StoredIndex> finishedOnDisk(
+      Manifest manifest, Function<StoredIndex, Optional<StoredIndex>> finisher) {
+    Optional<StoredIndex> whole =
+        onDisk(manifest)
+            .flatMap(
+                image -> image.layout().isDraft() ? finisher.apply(image) : Optional.of(image));
+    whole.ifPresent(image -> heap.put(new ImageKey(manifest.id()), image));
+    return whole;
   }
 
   /**
    * Makes anew an image that was evicted or damaged on disk. The result cannot fail again, unless
    * it is too large for the heap.
    */
-  StoredIndex rebuild(Manifest manifest, FileIO io) {
+  StoredIndex rebuild(Manifest manifest, FileIO io, Runnable onMiss) {
     record Rebuilt(String manifestId) {}
+    onMiss.run();
     return heap.once(
         new Rebuilt(manifest.id()),
         StoredIndex.class,
         () -> {
           StoredIndex rebuilt = builder.build(manifest, io, shareOf(manifest), true);
-          heap.put(
-              new ImageKey(manifest.id()),
-              folder.flatMap(disk -> disk.open(manifest.id())).orElse(rebuilt));
+          heap.put(new ImageKey(manifest.id()), onDisk(manifest).orElse(rebuilt));
           return rebuilt;
         });
   }
@@ -308,5 +357,6 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
   @Override
   public void close() {
     loaders.shutdown();
+    drafts.close();
   }
 }

@@ -4,6 +4,7 @@ import dev.lakeplan.iceberg.internal.avro.AvroCursor;
 import dev.lakeplan.planner.internal.Weighed;
 import java.io.IOException;
 import java.util.Arrays;
+import java.util.Optional;
 
 /** One manifest's index, on disk or in memory, with its table of contents at hand. */
 record StoredIndex(IndexLayout layout, IndexLayout.Image image, long imageHeapBytes)
@@ -28,6 +29,17 @@ record StoredIndex(IndexLayout layout, IndexLayout.Image image, long imageHeapBy
 
   AvroCursor chunk(int chunk) throws IOException {
     return layout.chunk(image, chunk);
+  }
+
+  /** The manifest's own bytes, if this is a draft that still has them whole. */
+  Optional<byte[]> manifest() {
+    try {
+      return layout.isDraft()
+          ? Optional.of(chunk(layout.manifestChunk()).bytes())
+          : Optional.empty();
+    } catch (IOException e) {
+      return Optional.empty();
+    }
   }
 
   @Override

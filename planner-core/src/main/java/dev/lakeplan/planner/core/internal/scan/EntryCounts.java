@@ -5,12 +5,12 @@ import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.index.Entries;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestAccess;
 import dev.lakeplan.planner.core.internal.index.ManifestGroup;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.internal.Weighed;
 import java.util.Iterator;
 import java.util.List;
-import org.apache.iceberg.io.FileIO;
 
 /** The numbers of entries of a list's manifests, by their row in the list. */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
@@ -18,16 +18,17 @@ record EntryCounts(int[] entries, int[] liveFiles, boolean contradictList) imple
   private record Key(Object group) {}
 
   /** Reads every manifest of a group, unless an earlier scan has counted them. */
-  static EntryCounts of(ManifestIndex index, ManifestGroup group, FileIO io) {
+  static EntryCounts of(ManifestIndex index, ManifestGroup group, ManifestAccess access) {
     Key key = new Key(group.identity());
-    return index.heap().get(key, EntryCounts.class, () -> count(index, group.manifests(), io));
+    return index.heap().get(key, EntryCounts.class, () -> count(index, group.manifests(), access));
   }
 
-  private static EntryCounts count(ManifestIndex index, List<Manifest> manifests, FileIO io) {
+  private static EntryCounts count(
+      ManifestIndex index, List<Manifest> manifests, ManifestAccess access) {
     int[] entries = new int[manifests.size()];
     int[] liveFiles = new int[manifests.size()];
     boolean contradictList = false;
-    Iterator<Entries> read = index.map(manifests, io, IndexedManifest::entries);
+    Iterator<Entries> read = index.map(manifests, access, IndexedManifest::entries);
     for (int row = 0; read.hasNext(); row++) {
       Entries next = read.next();
       entries[row] = next.size();

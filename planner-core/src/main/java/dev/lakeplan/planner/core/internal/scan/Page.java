@@ -57,7 +57,7 @@ public record Page(
   }
 
   IndexedManifest open(Manifest manifest) {
-    return index.open(manifest, scan.io());
+    return index.open(manifest, scan);
   }
 
   /** The type of a spec's partition tuples. A field that the client cannot read is unknown. */

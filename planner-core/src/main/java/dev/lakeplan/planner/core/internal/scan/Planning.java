@@ -123,7 +123,7 @@ public final class Planning {
         return cut;
       }
     }
-    return cutByPositions(batchSize, EntryCounts.of(index, data, scan.io()), true);
+    return cutByPositions(batchSize, EntryCounts.of(index, data, scan), true);
   }
 
   private Cut cutByPositions(int batchSize, EntryCounts counts, boolean counted) {
@@ -146,7 +146,7 @@ public final class Planning {
     Tally tally = new Tally(selection.stages().size());
     Batches batches = new Batches(batchSize);
     boolean exact = false;
-    Iterator<Matches> found = index.map(pruning.data(data, tally), scan.io(), selection::select);
+    Iterator<Matches> found = index.map(pruning.data(data, tally), scan, selection::select);
     RowLimit limit = new RowLimit(index, selection, deletes());
     List<Slice> first = new ArrayList<>();
     LongLists lists = filterBytes == 0 ? null : new LongLists(scan.condition(), scan.client());
@@ -173,12 +173,12 @@ public final class Planning {
   }
 
   private double shareKept(LongLists lists, Manifest manifest, int[] entries) {
-    IndexedManifest open = index.open(manifest, scan.io());
+    IndexedManifest open = index.open(manifest, scan);
     return lists.shareKept(open, entries, selection.partitionsOf(open));
   }
 
   private boolean isMiscounted(Manifest manifest) {
-    return EntryCounts.isMiscounted(manifest, index.open(manifest, scan.io()).entries());
+    return EntryCounts.isMiscounted(manifest, index.open(manifest, scan).entries());
   }
 
   private List<Slice> slices(List<EntryRange> ranges, boolean exact) {
@@ -191,6 +191,6 @@ public final class Planning {
   }
 
   private DeleteMatcher deletes() {
-    return new DeleteMatcher(index, scan.table(), scan.io(), deleteManifests);
+    return new DeleteMatcher(index, scan.table(), scan, deleteManifests);
   }
 }

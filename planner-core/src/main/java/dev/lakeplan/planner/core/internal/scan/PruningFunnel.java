@@ -26,7 +26,7 @@ public final class PruningFunnel {
     index
         .map(
             new ScanManifests(index, scan).all().data().manifests(),
-            scan.io(),
+            scan,
             manifest -> leftAfterEachStage(selection, manifest))
         .forEachRemaining(
             amounts ->

@@ -30,7 +30,7 @@ record RangeReader(ManifestIndex index, Scan scan, Selection selection, boolean 
     index
         .map(
             named,
-            scan.io(),
+            scan,
             manifest -> slice(manifest, requireNonNull(byPath.get(manifest.listed().path()))))
         .forEachRemaining(slices::add);
     return slices;

@@ -38,7 +38,7 @@ final class RowLimit {
     if (scan.minRows() == null || matches.length == 0) {
       return matches;
     }
-    IndexedManifest indexed = index.open(manifest, scan.io());
+    IndexedManifest indexed = index.open(manifest, scan);
     Entries entries = indexed.entries();
     PartitionMatches partitions = selection.partitionsOf(indexed);
     Map<Integer, Boolean> allRowsMatch = new HashMap<>();

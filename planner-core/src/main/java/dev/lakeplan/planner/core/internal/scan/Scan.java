@@ -11,6 +11,7 @@ import dev.lakeplan.planner.core.internal.filter.Columns;
 import dev.lakeplan.planner.core.internal.filter.Condition;
 import dev.lakeplan.planner.core.internal.filter.FilterBinder;
 import dev.lakeplan.planner.core.internal.index.Manifest;
+import dev.lakeplan.planner.core.internal.index.ManifestAccess;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
@@ -53,7 +54,8 @@ public record Scan(
     List<Integer> statsIds,
     List<Integer> formerPartitionIds,
     @Nullable Long minRows,
-    Client client) {
+    Client client)
+    implements ManifestAccess {
   /** Resolves a request, or says what is wrong with it. */
   public static Scan of(Table handle, ScanRequest request) {
     TableMetadata table = plannable(handle, request.client());
@@ -234,6 +236,15 @@ public record Scan(
   /** The filter, or true. */
   public Condition condition() {
     return filter == null ? Condition.Constant.TRUE : filter;
+  }
+
+  /** Equality deletes are pruned by their columns, which are mostly the table's identifiers. */
+  @Override
+  public Set<Integer> columnIds() {
+    Set<Integer> ids = new HashSet<>(statsIds);
+    ids.addAll(schema.identifierFieldIds());
+    condition().leaves().forEach(leaf -> ids.add(leaf.term().fieldId()));
+    return ids;
   }
 
   /** The partition spec of a manifest. */
