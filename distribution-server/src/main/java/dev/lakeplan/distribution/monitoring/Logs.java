@@ -13,7 +13,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.slf4j.bridge.SLF4JBridgeHandler;
 
-/** The format of the process's logs. They start as text, by {@code logback.xml}. */
+/** The format of the process's logs. They start as text. */
 public final class Logs {
   private static final Logger LOG = LoggerFactory.getLogger(Logs.class);
 

@@ -55,18 +55,13 @@ final class HealthRoutes implements RouteGroup {
         new Route("GET", ResourcePaths.V1_TABLE + "/queries", Access.READ, this::queries));
   }
 
-  private FormatTable read(Call call) {
-    call.checkQueryNames(List.of());
-    return tables.ofCaller(call, tables.source().current(call));
-  }
-
   private Reply queries(Call call) {
-    FormatTable table = read(call);
+    FormatTable table = tables.read(call);
     return ReportJson.reply(inTurn(() -> toolkits.upkeep().queries(table)));
   }
 
   private Reply health(Call call) {
-    FormatTable table = read(call);
+    FormatTable table = tables.read(call);
     TableState state = table.state();
     List<?> key =
         List.of(table.name(), state.ownFolder(), state.version(), state.properties().hashCode());

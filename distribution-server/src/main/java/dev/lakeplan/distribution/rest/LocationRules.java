@@ -3,6 +3,7 @@ package dev.lakeplan.distribution.rest;
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.fileio.StorageException;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.iceberg.internal.metadata.MetadataReader;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +11,6 @@ import java.util.Objects;
 import java.util.function.Function;
 import java.util.regex.Pattern;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.exceptions.BadRequestException;
@@ -60,7 +60,7 @@ public final class LocationRules {
 
   /** Checks a metadata file that is to be registered, and the table that it describes. */
   void checkTableFile(String location) {
-    TableMetadata table = read(location, TableMetadataParser::read);
+    TableMetadata table = read(location, MetadataReader::read);
     check(table);
   }
 

@@ -73,7 +73,8 @@ public final class PlanningRoutes implements RouteGroup {
   }
 
   private Reply plan(Call call, Table table) {
-    Consumer<ScanFacts.Source> observer = log.startPlan(call, table, TableSource.nameIn(call));
+    Consumer<ScanFacts.Source> observer =
+        log.startPlan(call, table, () -> TableSource.nameIn(call));
     if (call.hasEngineScan()) {
       return binary(engines.plan(table, call.body(), observer));
     }

@@ -9,6 +9,7 @@ import dev.lakeplan.fileio.FileIO;
 import dev.lakeplan.format.FormatTable;
 import dev.lakeplan.format.iceberg.IcebergFormat;
 import dev.lakeplan.iceberg.Warehouse;
+import java.util.List;
 import java.util.Optional;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -25,6 +26,12 @@ record RouteTables(
     Settings settings) {
   @Inject
   RouteTables {}
+
+  /** The table of a route that only reads, and takes no parameters. */
+  FormatTable read(Call call) {
+    call.checkQueryNames(List.of());
+    return ofCaller(call, source.current(call));
+  }
 
   /** The table that a caller has loaded, with no more access to storage than that caller has. */
   FormatTable ofCaller(Call call, Table loaded) {

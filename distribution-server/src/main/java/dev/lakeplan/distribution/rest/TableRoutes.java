@@ -45,6 +45,7 @@ final class TableRoutes {
   private final Catalog catalog;
   private final LocationRules locations;
   private final ServerConfig config;
+  private final CommitTurns turns = new CommitTurns();
 
   TableRoutes(Warehouse warehouse, LocationRules locations, ServerConfig config) {
     this.warehouse = warehouse;
@@ -76,6 +77,7 @@ final class TableRoutes {
   private Reply load(Call call) {
     SnapshotMode snapshots =
         choice(call, "snapshots", "all", "refs") ? SnapshotMode.REFS : SnapshotMode.ALL;
+    turns.beforeLoad(call, Names.table(call));
     try {
       return withPlanningMode(
           call, CatalogHandlers.loadTable(catalog, Names.table(call), snapshots));
@@ -145,14 +147,15 @@ final class TableRoutes {
   }
 
   private Reply update(Call call) {
-    return RestJson.reply(commit(Names.table(call), RestJson.read(call, UpdateTableRequest.class)));
+    return RestJson.reply(
+        commit(call, Names.table(call), RestJson.read(call, UpdateTableRequest.class)));
   }
 
   private Reply commitTransaction(Call call) {
     List<UpdateTableRequest> changes =
         RestJson.read(call, CommitTransactionRequest.class).tableChanges();
     if (changes.size() == 1) {
-      commit(Names.existingTable(changes.get(0).identifier()), changes.get(0));
+      commit(call, Names.existingTable(changes.get(0).identifier()), changes.get(0));
     } else {
       commitAll(changes);
     }
@@ -181,9 +184,14 @@ final class TableRoutes {
     throw new CommitFailedException("Cannot commit %s: other commits kept coming first", tables);
   }
 
-  private LoadTableResponse commit(TableIdentifier table, UpdateTableRequest request) {
-    draft(table, request);
-    return Commits.run(() -> CatalogHandlers.updateTable(catalog, table, request));
+  private LoadTableResponse commit(Call call, TableIdentifier table, UpdateTableRequest request) {
+    return turns.commit(
+        call,
+        table,
+        () -> {
+          draft(table, request);
+          return Commits.run(() -> CatalogHandlers.updateTable(catalog, table, request));
+        });
   }
 
   private Change draft(TableIdentifier table, UpdateTableRequest request) {

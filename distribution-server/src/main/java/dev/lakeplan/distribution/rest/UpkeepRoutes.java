@@ -52,18 +52,14 @@ record UpkeepRoutes(RouteTables tables, Toolkits toolkits, UpkeepService service
         new Route("POST", UPKEEP + "/resume", Access.WRITE, call -> pause(call, false)));
   }
 
-  private FormatTable read(Call call) {
-    return tables.ofCaller(call, tables.source().current(call));
-  }
-
   private Reply status(Call call) {
-    return ReportJson.reply(toolkits.upkeep().status(read(call), Integer.MAX_VALUE));
+    return ReportJson.reply(toolkits.upkeep().status(tables.read(call), Integer.MAX_VALUE));
   }
 
   private Reply job(Call call) {
     String id = call.variable("job");
     return ReportJson.reply(
-        new History(read(call).state())
+        new History(tables.read(call).state())
             .find(id)
             .orElseThrow(
                 () ->

@@ -4,9 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.distribution.config.LoadLimits;
 import java.time.Duration;
+import java.util.ArrayDeque;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.Queue;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.Semaphore;
 import java.util.function.Predicate;
 import org.eclipse.jetty.http.HttpStatus;
 import org.eclipse.jetty.server.Handler;
@@ -19,7 +23,8 @@ import org.eclipse.jetty.util.thread.Scheduler;
  * Runs a bounded number of requests, queues a bounded number more, and turns the rest away.
  *
  * <p>A request gives its place up when its work is done. Jetty's own limiter would keep it until
- * the client has read the last byte.
+ * the client has read the last byte. A request that must wait, as for the rest of its body, lends
+ * its {@link Place} out meanwhile.
  */
 final class Admission extends Handler.Wrapper {
 
@@ -30,6 +35,9 @@ final class Admission extends Handler.Wrapper {
 
   /** Each has a thread, which mostly sleeps. */
   static final int MAX_LONG_POLLS = 128;
+
+  /** The requests that may wait with their places lent out. Each has a thread too. */
+  static final int MAX_ASIDE = 128;
 
   private record Exchange(Request request, Response response, Callback callback) {
 
@@ -45,7 +53,43 @@ final class Admission extends Handler.Wrapper {
   /** Oldest first, each with the timer that ends its wait. */
   private final Map<Exchange, Scheduler.Task> queue = new LinkedHashMap<>();
 
+  /** The requests that want their places back, which come before the queue. */
+  private final Queue<CompletableFuture<Void>> returning = new ArrayDeque<>();
+
+  private final Semaphore aside = new Semaphore(MAX_ASIDE);
   private int free;
+
+  private final class Held implements Place {
+    private boolean left;
+
+    @Override
+    public boolean leave() {
+      if (!left && aside.tryAcquire()) {
+        left = true;
+        passOn();
+      }
+      return left;
+    }
+
+    @Override
+    public void resume() {
+      if (!left) {
+        return;
+      }
+      CompletableFuture<Void> given = new CompletableFuture<>();
+      synchronized (queue) {
+        if (free > 0) {
+          free--;
+          given.complete(null);
+        } else {
+          returning.add(given);
+        }
+      }
+      given.join();
+      left = false;
+      aside.release();
+    }
+  }
 
   private Admission(Handler next, int active, int queued, Predicate<Request> passing) {
     super(next);
@@ -97,6 +141,7 @@ final class Admission extends Handler.Wrapper {
   }
 
   private void run(Exchange exchange) {
+    exchange.request().setAttribute(Place.class.getName(), new Held());
     try {
       super.handle(exchange.request(), exchange.response(), exchange.callback());
     } catch (Exception | Error e) {
@@ -110,6 +155,10 @@ final class Admission extends Handler.Wrapper {
   private void passOn() {
     Exchange next;
     synchronized (queue) {
+      if (!returning.isEmpty()) {
+        returning.remove().complete(null);
+        return;
+      }
       if (queue.isEmpty()) {
         free++;
         return;

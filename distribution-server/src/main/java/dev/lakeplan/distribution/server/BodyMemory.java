@@ -1,6 +1,8 @@
 package dev.lakeplan.distribution.server;
 
 import dev.lakeplan.planner.core.internal.MemoryBudget;
+import java.time.Duration;
+import java.util.Optional;
 
 /**
  * The heap for request bodies, from when they are parsed until their replies are written. Bodies of
@@ -22,13 +24,21 @@ final class BodyMemory {
   private final MemoryBudget usual = new MemoryBudget(12);
   private final MemoryBudget large = new MemoryBudget(8);
 
-  /** Waits for the memory that a body of some length needs. */
-  MemoryBudget.Lease borrow(long length) {
+  /**
+   * Waits for the memory that a body of some length needs, and leaves its place if it must wait.
+   */
+  MemoryBudget.Lease borrow(long length, Place place) {
     if (length < SMALL_BYTES) {
       return MemoryBudget.Lease.NONE;
     }
-    return (length < USUAL_BYTES ? usual : large)
-        .borrow(length * EXPANSION, Admission.PATIENCE)
+    MemoryBudget budget = length < USUAL_BYTES ? usual : large;
+    return budget
+        .borrow(length * EXPANSION, Duration.ZERO)
+        .or(
+            () ->
+                place.leave()
+                    ? budget.borrow(length * EXPANSION, Admission.PATIENCE)
+                    : Optional.empty())
         .orElseThrow(() -> new HttpStatusException(503, Admission.BUSY));
   }
 }

@@ -165,14 +165,24 @@ public final class Call implements AutoCloseable {
     if (declared > MAX_BODY_BYTES) {
       throw tooLarge();
     }
+    Place place = Place.of(request);
+    Request arriving =
+        new Request.Wrapper(request) {
+          /** This is called when the client has sent no more yet. */
+          @Override
+          public void demand(Runnable onContent) {
+            place.leave();
+            super.demand(onContent);
+          }
+        };
     try {
-      InputStream in = Content.Source.asInputStream(request);
+      InputStream in = Content.Source.asInputStream(arriving);
       byte[] start = in.readNBytes(BodyMemory.USUAL_BYTES);
       if (start.length < BodyMemory.USUAL_BYTES) {
-        lease = bodyMemory.borrow(start.length);
+        lease = bodyMemory.borrow(start.length, place);
         return start;
       }
-      lease = bodyMemory.borrow(declared < 0 ? MAX_BODY_BYTES : declared);
+      lease = bodyMemory.borrow(declared < 0 ? MAX_BODY_BYTES : declared, place);
       byte[] whole =
           new SequenceInputStream(new ByteArrayInputStream(start), in)
               .readNBytes(MAX_BODY_BYTES + 1);
@@ -182,7 +192,26 @@ public final class Call implements AutoCloseable {
       return whole;
     } catch (IOException e) {
       throw new BadRequestException(e, "Cannot read the request body: %s", e.getMessage());
+    } finally {
+      place.resume();
     }
+  }
+
+  /** Runs a wait without a place among the running requests, or skips it if too many wait so. */
+  public void waitAside(Runnable waiting) {
+    Place place = Place.of(request);
+    if (place.leave()) {
+      try {
+        waiting.run();
+      } finally {
+        place.resume();
+      }
+    }
+  }
+
+  /** What tells the request's connection from all others. */
+  public String connection() {
+    return request.getConnectionMetaData().getId();
   }
 
   /** Gives back the memory that the body was allowed, once the reply is written. */

@@ -76,7 +76,10 @@ public final class HttpServer implements Closeable {
       Secrets secrets) {
     QueuedThreadPool threads =
         new QueuedThreadPool(
-            config.load().maxActiveRequests() + Admission.MAX_LONG_POLLS + SPARE_THREADS);
+            config.load().maxActiveRequests()
+                + Admission.MAX_LONG_POLLS
+                + Admission.MAX_ASIDE
+                + SPARE_THREADS);
     threads.setName("http");
     this.routes = routes;
     jetty = new Server(threads);

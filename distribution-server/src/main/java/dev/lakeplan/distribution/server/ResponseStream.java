@@ -83,7 +83,7 @@ final class ResponseStream extends OutputStream {
       if (spool != null) {
         return;
       }
-      waitFor(write, Long.MAX_VALUE);
+      waitAside(write);
     }
     patienceNanos -= System.nanoTime() - start;
     buffer.clear();
@@ -92,10 +92,19 @@ final class ResponseStream extends OutputStream {
   /** Without room on disk, the writer must keep to the client's speed after all. */
   private void catchUp(Spool full) throws IOException {
     full.finish(false);
-    waitFor(full.sent, Long.MAX_VALUE);
+    waitAside(full.sent);
     spool = null;
-    patienceNanos = Long.MAX_VALUE;
     buffer.clear();
+  }
+
+  private void waitAside(CompletableFuture<Void> write) throws IOException {
+    Place place = Place.of(response.getRequest());
+    place.leave();
+    try {
+      waitFor(write, Long.MAX_VALUE);
+    } finally {
+      place.resume();
+    }
   }
 
   private boolean waitFor(CompletableFuture<Void> write, long nanos) throws IOException {

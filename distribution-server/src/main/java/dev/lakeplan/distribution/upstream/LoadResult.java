@@ -10,13 +10,14 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import dev.lakeplan.iceberg.internal.catalog.ReadRules;
+import dev.lakeplan.iceberg.internal.metadata.MetadataReader;
+import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.rest.RESTCatalogProperties;
 import org.apache.iceberg.util.JsonUtil;
 
@@ -137,10 +138,6 @@ final class LoadResult {
     return formatVersion;
   }
 
-  int metadataBytes() {
-    return metadataLength;
-  }
-
   Optional<String> metadataLocation() {
     return Optional.ofNullable(otherFields.path("metadata-location").textValue());
   }
@@ -156,9 +153,9 @@ final class LoadResult {
 
   TableMetadata parseMetadata() {
     try {
-      return TableMetadataParser.fromJson(
+      return MetadataReader.read(
           metadataLocation().orElse(null),
-          JsonUtil.mapper().readTree(body, metadataStart, metadataLength));
+          new ByteArrayInputStream(body, metadataStart, metadataLength));
     } catch (IOException | RuntimeException e) {
       throw Answer.unreadable(e);
     }

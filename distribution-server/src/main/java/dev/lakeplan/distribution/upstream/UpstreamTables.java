@@ -9,6 +9,7 @@ import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
 import dev.lakeplan.fileio.FileIO;
+import dev.lakeplan.iceberg.internal.catalog.MetadataCache;
 import dev.lakeplan.iceberg.internal.catalog.ReadRules;
 import dev.lakeplan.planner.InvalidScanException;
 import jakarta.inject.Inject;
@@ -45,16 +46,11 @@ final class UpstreamTables implements TableSource {
 
   private static final int MAX_TAG_BYTES = 8 << 20;
 
-  /** An estimate: Iceberg's metadata objects do not say how large they are. */
-  private static final int HEAP_PER_JSON_BYTE = 5;
-
   /** A table that is made again repeats these names, and so an ETag that is derived from them. */
   private static final Pattern NUMBERED_FILE =
       Pattern.compile(".*/v\\d+(\\.gz)?\\.metadata\\.json(\\.gz)?");
 
   private record Seen(HashCode digest, Optional<String> tag) {}
-
-  private record Parsed(TableMetadata metadata, int heapBytes) {}
 
   private record Loaded(TableMetadata metadata, TableFiles files) {
     Table table(Call call) {
@@ -77,13 +73,8 @@ final class UpstreamTables implements TableSource {
           .executor(Runnable::run)
           .build();
 
-  private final Cache<HashCode, Parsed> parsedByDigest =
-      Caffeine.newBuilder()
-          .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
-          .<HashCode, Parsed>weigher((digest, parsed) -> parsed.heapBytes())
-          .expireAfterAccess(TAG_LIFE.multipliedBy(10))
-          .executor(Runnable::run)
-          .build();
+  private final Cache<HashCode, TableMetadata> parsedByDigest =
+      MetadataCache.of(metadata -> metadata);
 
   @Inject
   UpstreamTables(
@@ -135,15 +126,14 @@ final class UpstreamTables implements TableSource {
     UpstreamRequest load = loading(call);
     HashCode caller = load.fingerprint();
     Seen seen = seenByCaller.getIfPresent(caller);
-    Parsed known = seen == null ? null : parsedByDigest.getIfPresent(seen.digest());
+    TableMetadata known = seen == null ? null : parsedByDigest.getIfPresent(seen.digest());
     List<String> tags =
         seen == null || known == null || demands.mayArise(call)
             ? List.of()
             : seen.tag().stream().toList();
     Answer answer = upstream.send(load.with("if-none-match", tags));
     if (answer.status() == 304 && known != null && !tags.isEmpty()) {
-      return Optional.of(
-          new Loaded(known.metadata(), new TableFiles(storage, credentialsOnDemand(load))));
+      return Optional.of(new Loaded(known, new TableFiles(storage, credentialsOnDemand(load))));
     }
 
     LoadResult result = LoadResult.of(answer);
@@ -155,15 +145,7 @@ final class UpstreamTables implements TableSource {
     if (seen != null && !seen.digest().equals(digest)) {
       parsedByDigest.invalidate(seen.digest());
     }
-    TableMetadata metadata =
-        parsedByDigest
-            .get(
-                digest,
-                key ->
-                    new Parsed(
-                        result.parseMetadata(),
-                        16_000 + result.metadataBytes() * HEAP_PER_JSON_BYTE))
-            .metadata();
+    TableMetadata metadata = parsedByDigest.get(digest, key -> result.parseMetadata());
     VendedCredentials credentials = result.credentials();
     TableFiles files = new TableFiles(storage, () -> credentials);
     // Otherwise the index would answer a caller who could not have had it built.

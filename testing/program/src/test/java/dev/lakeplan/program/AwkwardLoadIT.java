@@ -1,5 +1,6 @@
 package dev.lakeplan.program;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.core.JsonParser;
@@ -7,40 +8,30 @@ import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.lakeplan.distribution.testing.Fixtures;
 import dev.lakeplan.distribution.testing.IdleClient;
+import dev.lakeplan.fileio.Location;
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.testing.AwkwardTables;
 import dev.lakeplan.testing.Http;
 import dev.lakeplan.testing.Program;
 import dev.lakeplan.testing.ServerProcess;
 import java.io.IOException;
-import java.nio.ByteBuffer;
+import java.net.Socket;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Collections;
-import java.util.HashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.concurrent.ForkJoinPool;
 import java.util.concurrent.TimeUnit;
 import java.util.function.IntFunction;
 import java.util.stream.IntStream;
-import org.apache.iceberg.AppendFiles;
-import org.apache.iceberg.DataFiles;
-import org.apache.iceberg.FileMetadata;
-import org.apache.iceberg.Metrics;
-import org.apache.iceberg.PartitionSpec;
-import org.apache.iceberg.RowDelta;
-import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.TableIdentifier;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Types;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeAll;
@@ -151,36 +142,7 @@ class AwkwardLoadIT {
 
   @Test
   void sixteenPlansOfFiftyThousandEqualityDeletesFit() throws IOException {
-    Table table =
-        warehouse
-            .tables()
-            .createTable(
-                TableIdentifier.of("db", "upserted"),
-                Fixtures.SCHEMA,
-                PartitionSpec.builderFor(Fixtures.SCHEMA).bucket("id", 10).build());
-    AppendFiles data = table.newFastAppend();
-    for (int i = 0; i < 5_000; i++) {
-      data.appendFile(
-          DataFiles.builder(table.spec())
-              .withPath(table.location() + "/" + i + ".parquet")
-              .withPartitionPath("id_bucket=" + i % 10)
-              .withFileSizeInBytes(1)
-              .withRecordCount(1)
-              .build());
-    }
-    data.commit();
-    RowDelta deletes = table.newRowDelta();
-    for (int i = 0; i < 50_000; i++) {
-      deletes.addDeletes(
-          FileMetadata.deleteFileBuilder(table.spec())
-              .ofEqualityDeletes(1)
-              .withPath(table.location() + "/deletes-" + i + ".parquet")
-              .withPartitionPath("id_bucket=" + i % 10)
-              .withFileSizeInBytes(1)
-              .withRecordCount(1)
-              .build());
-    }
-    deletes.commit();
+    Table table = AwkwardTables.upserted(warehouse.tables(), TableIdentifier.of("db", "upserted"));
 
     startPlans(16, table, "{}");
     IdleClient staying = clients.remove(0);
@@ -209,34 +171,7 @@ class AwkwardLoadIT {
 
   @Test
   void aManifestOfAFifthOfTheHeapIsPlannedBesideOtherTables() {
-    Schema schema =
-        new Schema(
-            IntStream.rangeClosed(1, 30)
-                .mapToObj(id -> Types.NestedField.optional(id, "c" + id, Types.LongType.get()))
-                .toList());
-    Table table =
-        warehouse
-            .tables()
-            .buildTable(TableIdentifier.of("db", "wide"), schema)
-            .withProperty(TableProperties.MANIFEST_TARGET_SIZE_BYTES, "1000000000")
-            .withProperty(TableProperties.MANIFEST_COMPRESSION, "uncompressed")
-            .create();
-    AppendFiles append = table.newFastAppend().writeManifestsWith(ForkJoinPool.commonPool(), 1);
-    for (int file = 0; file < 60_000; file++) {
-      Map<Integer, ByteBuffer> bounds = new HashMap<>();
-      Map<Integer, Long> counts = new HashMap<>();
-      for (int id = 1; id <= 30; id++) {
-        bounds.put(id, Conversions.toByteBuffer(Types.LongType.get(), (long) file * id));
-        counts.put(id, (long) file + id);
-      }
-      append.appendFile(
-          DataFiles.builder(table.spec())
-              .withPath(table.location() + "/" + file + ".parquet")
-              .withFileSizeInBytes(1)
-              .withMetrics(new Metrics(100_000L, counts, counts, null, null, bounds, bounds))
-              .build());
-    }
-    append.commit();
+    Table table = AwkwardTables.hugeManifest(warehouse.tables(), TableIdentifier.of("db", "wide"));
     assertThat(table.currentSnapshot().dataManifests(table.io()))
         .singleElement()
         .matches(manifest -> manifest.length() > 47_000_000);
@@ -257,6 +192,60 @@ class AwkwardLoadIT {
         .isEqualTo(54_328);
     for (int column = 1; column <= 30; column++) {
       assertThat(Fixtures.ids(lookUp.apply(column))).containsExactly(54_321);
+    }
+  }
+
+  @Test
+  void aHundredThousandSnapshotsAreParsedOnceAndCanBePlannedAndCommittedTo() throws IOException {
+    String file = AwkwardTables.withHistory(Fixtures.table(warehouse, "young", 2, 3), 100_000);
+    String path = "/v1/namespaces/db/tables/old";
+    Http http = server.http();
+    http.post("/v1/namespaces/db/register", "{'name': 'old', 'metadata-location': '%s'}", file)
+        .ok();
+    JsonNode committed =
+        http.post(
+                path,
+                "{'requirements': [], 'updates': [{'action': 'set-snapshot-ref', 'ref-name': 'first', 'type': 'tag', 'snapshot-id': 1}]}")
+            .ok();
+    assertThat(committed.at("/metadata/snapshots")).hasSize(100_000);
+
+    // What follows would fail if it read the file again.
+    Files.writeString(
+        Path.of(Location.of(committed.get("metadata-location").asText()).path()), "{");
+    for (String scan : List.of("{}", "{'snapshot-id': 7}", "{'snapshot-id': 77777}")) {
+      othersAreServed();
+      assertThat(Fixtures.ids(http.post(path + "/plan", scan).ok())).containsExactly(0, 1, 2);
+    }
+    http.post(path + "/plan", "{'snapshot-id': 100001}").assertError(400, "Unknown snapshot");
+  }
+
+  @Test
+  void fortyClientsThatStopSendingKeepNoOtherWaiting() throws IOException {
+    List<Socket> senders = new ArrayList<>();
+    try {
+      for (int i = 0; i < 40; i++) {
+        senders.add(new Socket(server.uri().getHost(), server.uri().getPort()));
+        senders
+            .get(i)
+            .getOutputStream()
+            .write(
+                "POST %s/plan HTTP/1.1\r\nHost: x\r\nContent-Length: 2\r\n\r\n{"
+                    .formatted(Fixtures.path(small))
+                    .getBytes(UTF_8));
+      }
+
+      othersAreServed();
+
+      for (Socket sender : senders) {
+        sender.getOutputStream().write('}');
+        assertThat(sender.getInputStream().readNBytes(12))
+            .asString(UTF_8)
+            .isEqualTo("HTTP/1.1 200");
+      }
+    } finally {
+      for (Socket sender : senders) {
+        sender.close();
+      }
     }
   }
 }

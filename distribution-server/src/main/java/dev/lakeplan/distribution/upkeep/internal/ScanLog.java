@@ -15,6 +15,7 @@ import dev.lakeplan.querylog.internal.Sums;
 import java.time.Clock;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
@@ -55,7 +56,7 @@ public final class ScanLog implements AutoCloseable {
   }
 
   /** Starts the clock, and returns what takes the finished plan. */
-  public Consumer<ScanFacts.Source> startPlan(Call call, Table table, String name) {
+  public Consumer<ScanFacts.Source> startPlan(Call call, Table table, Supplier<String> name) {
     long start = System.nanoTime();
     return plan -> {
       long nanos = System.nanoTime() - start;
@@ -77,7 +78,7 @@ public final class ScanLog implements AutoCloseable {
     String caller = callerOf(call, ENGINE.matcher(engine).matches() ? engine : call.clientName());
     take(
         table,
-        name,
+        () -> name,
         metadata ->
             ObservedScan.reported(
                 metadata,
@@ -94,7 +95,8 @@ public final class ScanLog implements AutoCloseable {
         : client;
   }
 
-  private void take(Table table, String name, Function<TableMetadata, ObservedScan> observed) {
+  private void take(
+      Table table, Supplier<String> name, Function<TableMetadata, ObservedScan> observed) {
     try {
       TableMetadata metadata = ((HasTableOperations) table).operations().current();
       ObservedScan scan = observed.apply(metadata);
@@ -105,7 +107,7 @@ public final class ScanLog implements AutoCloseable {
       if (sums.nanos() >= (double) settings.slowPlan().toNanos()) {
         LOG.warn(
             "A slow plan of {} took {} ms{}. It has {} of {} files, for {}, where {}",
-            name,
+            name.get(),
             Math.round(sums.nanos() / 1e6),
             sums.reported() > 0 ? " in its engine" : "",
             Math.round(sums.filesPlanned()),
@@ -114,7 +116,7 @@ public final class ScanLog implements AutoCloseable {
             scan.shape().text(metadata.schema()));
       }
     } catch (RuntimeException e) {
-      LOG.debug("A scan of {} is not counted: {}", name, e.getClass().getName());
+      LOG.debug("A scan of {} is not counted: {}", table.name(), e.getClass().getName());
     }
   }
 

@@ -2,26 +2,29 @@ package dev.lakeplan.iceberg.internal.catalog;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.lakeplan.iceberg.internal.metadata.MetadataReader;
+import java.time.Duration;
 import java.util.function.Function;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.catalog.TableIdentifier;
 
-/** Makes caches of parsed table metadata, which take at most a sixteenth of the heap. */
+/**
+ * Makes caches of parsed table metadata, which take an eighth of the heap. A table that is larger
+ * than that pushes out most others and stays, since each request for it would take as much anew.
+ */
 public final class MetadataCache {
+  private static final long BYTES = Runtime.getRuntime().maxMemory() / 8;
+
   private MetadataCache() {}
 
-  public static <V> Cache<TableIdentifier, V> of(Function<V, TableMetadata> metadata) {
+  public static <K, V> Cache<K, V> of(Function<V, TableMetadata> metadata) {
+    long heaviest = Math.min(Integer.MAX_VALUE, BYTES * 3 / 4);
     return Caffeine.newBuilder()
-        .maximumWeight(Runtime.getRuntime().maxMemory() / 16)
-        .<TableIdentifier, V>weigher((table, value) -> heapBytes(metadata.apply(value)))
+        .maximumWeight(BYTES)
+        .<K, V>weigher(
+            (key, value) ->
+                (int) Math.min(heaviest, MetadataReader.heapBytes(metadata.apply(value))))
+        .expireAfterAccess(Duration.ofHours(1))
         .executor(Runnable::run)
         .build();
-  }
-
-  /** An estimate: Iceberg's metadata objects do not say how large they are. */
-  private static int heapBytes(TableMetadata metadata) {
-    long fields = (long) metadata.schemas().size() * metadata.lastColumnId();
-    long bytes = 16_000 + metadata.snapshots().size() * 2_500L + fields * 400;
-    return (int) Math.min(bytes, Integer.MAX_VALUE);
   }
 }

@@ -1,10 +1,10 @@
 package dev.lakeplan.iceberg.internal.hadoop;
 
 import dev.lakeplan.fileio.FileStatus;
+import dev.lakeplan.iceberg.internal.metadata.MetadataReader;
 import java.time.Duration;
 import java.util.Objects;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 
 /**
  * A version file of the Hadoop layout, as it was read.
@@ -58,6 +58,6 @@ public final class ReadVersion {
   }
 
   private TableMetadata read() {
-    return TableMetadataParser.read(io, file.location().toString());
+    return MetadataReader.read(io.newInputFile(file.location().toString()));
   }
 }

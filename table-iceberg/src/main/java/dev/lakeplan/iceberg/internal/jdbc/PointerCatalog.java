@@ -10,6 +10,7 @@ import dev.lakeplan.iceberg.internal.catalog.Purge;
 import dev.lakeplan.iceberg.internal.catalog.WarehouseCatalog;
 import dev.lakeplan.iceberg.internal.io.IoFailures;
 import dev.lakeplan.iceberg.internal.jdbc.TablePointer.Move;
+import dev.lakeplan.iceberg.internal.metadata.MetadataReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -23,7 +24,6 @@ import org.apache.iceberg.CatalogUtil;
 import org.apache.iceberg.StaticTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.TableMetadataParser;
 import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
@@ -101,6 +101,21 @@ public final class PointerCatalog extends JdbcCatalog
         metadata(table)
             .orElseThrow(() -> new NoSuchTableException("Table does not exist: %s", table));
     return new BaseTable(new StaticTableOperations(metadata, io), table.toString());
+  }
+
+  /** As Iceberg does it, but its parser needs several times the memory for a long history. */
+  @Override
+  public Table registerTable(TableIdentifier table, String metadataFile) {
+    if (table == null
+        || !isValidIdentifier(table)
+        || metadataFile == null
+        || metadataFile.isEmpty()
+        || tableExists(table)) {
+      return super.registerTable(table, metadataFile); // Which says what is wrong.
+    }
+    TableOperations operations = newTableOps(table);
+    operations.commit(null, MetadataReader.read(io.newInputFile(metadataFile)));
+    return new BaseTable(operations, fullTableName(name(), table), metricsReporter());
   }
 
   @Override
@@ -232,7 +247,7 @@ public final class PointerCatalog extends JdbcCatalog
                 (key, old) ->
                     old != null && isAt(old, location)
                         ? old
-                        : parse(location, TableMetadataParser::read)));
+                        : parse(location, MetadataReader::read)));
   }
 
   private static boolean isAt(TableMetadata metadata, String location) {
