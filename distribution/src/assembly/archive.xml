@@ -11,6 +11,10 @@
       <fileMode>0755</fileMode>
     </fileSet>
     <fileSet>
+      <directory>src/main/archive/libexec</directory>
+      <outputDirectory>libexec</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>src/main/archive/conf</directory>
       <outputDirectory>conf</outputDirectory>
     </fileSet>

@@ -9,6 +9,7 @@ import dev.lakeplan.testing.Http;
 import dev.lakeplan.testing.Output;
 import dev.lakeplan.testing.PluginJars;
 import dev.lakeplan.testing.ServerProcess;
+import java.io.File;
 import java.lang.reflect.Constructor;
 import java.net.URL;
 import java.net.URLClassLoader;
@@ -143,6 +144,22 @@ class ArchiveIT {
         .filteredOn(name -> name.endsWith(".jar") && !name.endsWith("-SNAPSHOT.jar"))
         .isNotEmpty()
         .allMatch(jar -> listed.stream().anyMatch(jar::startsWith));
+  }
+
+  @Test
+  void theFirstCommandArchivesTheClassesAndADamagedArchiveOnlyCostsTime() throws Exception {
+    String version = output(lakeplan("--version"), 0);
+    ProcessBuilder logging = lakeplan("--version");
+    logging.environment().put("JAVA_OPTS", "-Xlog:class+load");
+
+    assertThat(output(logging, 0)).contains(".cli.Cli source: shared objects file");
+
+    File[] left = home.resolve("class-data").toFile().listFiles();
+    assertThat(left).hasSize(1);
+    Files.delete(left[0].toPath());
+    Files.writeString(left[0].toPath(), "damaged".repeat(1_000));
+    assertThat(output(lakeplan("--version"), 0)).isEqualTo(version).hasLineCount(1);
+    Files.delete(left[0].toPath());
   }
 
   @Test

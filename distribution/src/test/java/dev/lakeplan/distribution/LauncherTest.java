@@ -37,6 +37,9 @@ class LauncherTest {
     }
     Files.copy(
         Path.of("../lakeplan"), checkout.resolve("lakeplan"), StandardCopyOption.COPY_ATTRIBUTES);
+    Path shared = Path.of("src/main/archive/libexec/launch.sh");
+    Files.createDirectories(checkout.resolve("distribution").resolve(shared).getParent());
+    Files.copy(shared, checkout.resolve("distribution").resolve(shared));
     script("my jdk/bin/java", "printf '%s\\n' \"$$\" \"$PWD\" \"$@\"; exit 7");
     maven("");
     link = Files.createSymbolicLink(root.resolve("bin/lp"), Path.of("../my checkout/lakeplan"));
@@ -96,6 +99,20 @@ class LauncherTest {
     Files.setLastModifiedTime(source, FileTime.from(Instant.now().plusSeconds(5)));
     launch().waitFor();
     assertThat(builds()).isEqualTo(2);
+  }
+
+  @Test
+  void anArchiveOfClassesThatCannotBeMadeIsTriedOnceAndNeverByAServer() throws Exception {
+    script("my jdk/bin/java", "echo \"$*\" >>calls; exit 7");
+
+    launch("serve").waitFor();
+    launch("plan").waitFor();
+    launch("plan").waitFor();
+
+    assertThat(Files.readAllLines(root.resolve("calls")))
+        .noneMatch(call -> call.contains("SharedArchiveFile"))
+        .map(call -> call.contains("TrainingRun"))
+        .containsExactly(false, true, false, false);
   }
 
   @Test

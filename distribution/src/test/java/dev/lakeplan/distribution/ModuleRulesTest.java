@@ -44,7 +44,7 @@ class ModuleRulesTest {
   private static final String FORMAT_SPI = "dev.lakeplan.format";
   private static final String FORMAT_ICEBERG = "dev.lakeplan.format.iceberg..";
   private static final String DISTRIBUTION = "dev.lakeplan.distribution..";
-  private static final String CLI = "dev.lakeplan.distribution.cli";
+  private static final String CLI = "dev.lakeplan.distribution.cli..";
   private static final String[] CORE = ofDistribution("assembly", "config", "demo", "plugin");
   private static final String EMBEDDED_SERVER = "dev.lakeplan.server..";
   private static final String[] SERVER =
@@ -96,11 +96,12 @@ class ModuleRulesTest {
   }
 
   @Test
-  void onlyServeStartsAServer() {
+  void onlyServeAndTheTrainingRunStartAServer() {
     noClasses()
         .that(
             resideInAPackage(CLI)
-                .and(DescribedPredicate.not(JavaClass.Predicates.simpleName("ServeCommand"))))
+                .and(DescribedPredicate.not(JavaClass.Predicates.simpleName("ServeCommand")))
+                .and(DescribedPredicate.not(JavaClass.Predicates.simpleName("TrainingRun"))))
         .should()
         .dependOnClassesThat()
         .resideInAPackage(EMBEDDED_SERVER)

@@ -7,8 +7,11 @@ import java.io.OutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintStream;
 import java.io.PrintWriter;
+import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
+import java.util.function.Supplier;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -44,30 +47,20 @@ public final class Cli {
 
   /** Runs one command. Returns 0 if it is done, 1 if it failed, and 2 for bad usage. */
   public int run(String... arguments) {
-    CommandLine commands =
-        new CommandLine(this)
-            .addSubcommand(
-                withFlags(new ServeCommand(session), Scope.COMMAND, Scope.SERVER, Scope.UPKEEP))
-            .addSubcommand(withFlags(new TablesCommand(session), Scope.COMMAND, Scope.UPKEEP))
-            .addSubcommand(withFlags(new PlanCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new InspectCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new QueriesCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new CompactManifestsCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new TailCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new IngestCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new CompactCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new IndexCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new ExpireCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new CleanCommand(session), Scope.COMMAND))
-            .addSubcommand(withFlags(new UpkeepCommand(session), Scope.COMMAND, Scope.UPKEEP))
-            .addSubcommand(new PluginsCommand(session))
-            .setExecutionStrategy(this::execute)
-            .setExpandAtFiles(false)
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
-            .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
-            .setExecutionExceptionHandler(
-                (failure, command, parsed) -> failures.ofCommand(failure));
+    CommandLine commands = new CommandLine(this);
+    Map<String, Supplier<CommandLine>> all = subcommands();
+    // Reading every command's options would take a tenth of a short command's time.
+    if (arguments.length > 0 && all.containsKey(arguments[0])) {
+      all.keySet().retainAll(Set.of(arguments[0]));
+    }
+    all.values().forEach(command -> commands.addSubcommand(command.get()));
+    commands
+        .setExecutionStrategy(this::execute)
+        .setExpandAtFiles(false)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setOut(new PrintWriter(new OutputStreamWriter(session.out(), UTF_8), true))
+        .setParameterExceptionHandler((mistake, given) -> reportUsage(mistake))
+        .setExecutionExceptionHandler((failure, command, parsed) -> failures.ofCommand(failure));
     String version = Cli.class.getPackage().getImplementationVersion();
     commands
         .getCommandSpec()
@@ -77,6 +70,28 @@ public final class Cli {
     } catch (Error e) {
       return failures.ofCommand(e);
     }
+  }
+
+  private Map<String, Supplier<CommandLine>> subcommands() {
+    Map<String, Supplier<CommandLine>> all = new LinkedHashMap<>();
+    all.put(
+        "serve",
+        () -> withFlags(new ServeCommand(session), Scope.COMMAND, Scope.SERVER, Scope.UPKEEP));
+    all.put("tables", () -> withFlags(new TablesCommand(session), Scope.COMMAND, Scope.UPKEEP));
+    all.put("plan", () -> withFlags(new PlanCommand(session), Scope.COMMAND));
+    all.put("inspect", () -> withFlags(new InspectCommand(session), Scope.COMMAND));
+    all.put("queries", () -> withFlags(new QueriesCommand(session), Scope.COMMAND));
+    all.put(
+        "compact-manifests", () -> withFlags(new CompactManifestsCommand(session), Scope.COMMAND));
+    all.put("tail", () -> withFlags(new TailCommand(session), Scope.COMMAND));
+    all.put("ingest", () -> withFlags(new IngestCommand(session), Scope.COMMAND));
+    all.put("compact", () -> withFlags(new CompactCommand(session), Scope.COMMAND));
+    all.put("index", () -> withFlags(new IndexCommand(session), Scope.COMMAND));
+    all.put("expire", () -> withFlags(new ExpireCommand(session), Scope.COMMAND));
+    all.put("clean", () -> withFlags(new CleanCommand(session), Scope.COMMAND));
+    all.put("upkeep", () -> withFlags(new UpkeepCommand(session), Scope.COMMAND, Scope.UPKEEP));
+    all.put("plugins", () -> new CommandLine(new PluginsCommand(session)));
+    return all;
   }
 
   private static CommandLine withFlags(Object command, Scope... scopes) {

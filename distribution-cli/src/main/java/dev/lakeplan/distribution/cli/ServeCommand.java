@@ -42,9 +42,9 @@ final class ServeCommand implements Callable<Integer> {
       if (demo) {
         DemoTable.ensureIn(server.warehouse());
       }
+      warmUp.join();
       server.start();
       Runtime.getRuntime().addShutdownHook(new Thread(() -> stop(server), "shutdown"));
-      warmUp.join();
       Greeting greeting = new Greeting(server.uri(), settings, session.flags().configFile());
       session.print(demo ? greeting.withTour() : greeting.plain());
       server.join();
