@@ -1,7 +1,6 @@
 package dev.lakeplan.upkeep;
 
 import java.util.List;
-import java.util.Locale;
 
 /**
  * A change that would make a table's queries read less. It is immutable.
@@ -36,11 +35,6 @@ public record Advice(
     /** Packing small files and applying deletes. */
     COMPACT,
     /** Sorting the manifests. */
-    MANIFEST_ORDER;
-
-    /** {@return the name for people} */
-    public String label() {
-      return name().toLowerCase(Locale.ROOT).replace('_', '-');
-    }
+    MANIFEST_ORDER
   }
 }

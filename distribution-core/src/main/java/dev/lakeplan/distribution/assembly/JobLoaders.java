@@ -37,7 +37,7 @@ record JobLoaders(
             // The command that sent the job has checked for other writers.
             Compactor.loader(name -> tables.open(reference(name, atLocation), false).dataFiles()),
             ValueIndexer.loader(
-                name -> tables.indexed(reference(name, atLocation), false).forIndexing()))
+                name -> tables.indexed(reference(name, atLocation), false).current()))
         .filter(loader -> loader.kind().equals(job.kind()))
         .findFirst()
         .orElseThrow(() -> new IllegalArgumentException("Unknown kind of job: " + job.kind()))

@@ -174,11 +174,6 @@ record IcebergFormatTable(
   }
 
   @Override
-  public Table forIndexing() {
-    return latest.get();
-  }
-
-  @Override
   public Table current() {
     return latest.get();
   }

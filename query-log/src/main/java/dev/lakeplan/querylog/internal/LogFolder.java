@@ -74,10 +74,6 @@ public record LogFolder(FileIO io, String path) {
   }
 
   /** The scans of all processes. A file that is damaged, or of a later release, is left out. */
-  public Workload read(long now) {
-    return readWithout(Set.of(), now);
-  }
-
   Workload readWithout(Set<Part> leftOut, long now) {
     for (int attempt = 1; ; attempt++) {
       try {

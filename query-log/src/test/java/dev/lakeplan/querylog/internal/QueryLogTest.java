@@ -31,6 +31,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.stream.IntStream;
 import java.util.zip.GZIPInputStream;
@@ -127,7 +128,7 @@ class QueryLogTest {
   }
 
   private double storedScans() {
-    return folder().read(now.get()).shapes().stream()
+    return folder().readWithout(Set.of(), now.get()).shapes().stream()
         .mapToDouble(each -> each.scansAt(now.get()))
         .sum();
   }
@@ -235,7 +236,7 @@ class QueryLogTest {
     now.addAndGet(Duration.ofDays(14).toMillis());
     assertThat(storedScans()).isCloseTo(2, within(1e-6));
     now.addAndGet(Duration.ofDays(60).toMillis());
-    assertThat(folder().read(now.get()).shapes()).isEmpty();
+    assertThat(folder().readWithout(Set.of(), now.get()).shapes()).isEmpty();
   }
 
   @Test
@@ -253,7 +254,7 @@ class QueryLogTest {
       recorder.record(metadata(), table.io(), observe("bucket(1, id) = 0", "caller " + i));
     }
     recorder.flush();
-    List<ShapeStats> shapes = folder().read(now.get()).shapes();
+    List<ShapeStats> shapes = folder().readWithout(Set.of(), now.get()).shapes();
     assertThat(shapes)
         .hasSize(Workload.MAX_SHAPES + 1)
         .allMatch(each -> each.callers().size() <= 8);

@@ -27,6 +27,6 @@ public interface IndexedTable {
   /** See {@code FormatTable.hold}. */
   Hold hold();
 
-  /** The table as the sub-tasks of an indexing job read it. */
-  Table forIndexing();
+  /** The table as of its last commit. */
+  Table current();
 }
