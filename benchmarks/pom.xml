@@ -68,6 +68,11 @@
       <classifier>tests</classifier>
     </dependency>
     <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>test-fixtures</artifactId>
+      <classifier>tests</classifier>
+    </dependency>
+    <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>kms</artifactId>
       <version>${aws.version}</version>
@@ -97,7 +102,6 @@
       <groupId>org.duckdb</groupId>
       <artifactId>duckdb_jdbc</artifactId>
       <version>2.0.0.1</version>
-      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>

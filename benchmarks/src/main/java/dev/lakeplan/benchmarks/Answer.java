@@ -34,4 +34,10 @@ record Answer(long files, long digest) {
   Answer plus(Answer other) {
     return new Answer(files + other.files, digest + other.digest);
   }
+
+  void checkEquals(Answer other) {
+    if (!equals(other)) {
+      throw new IllegalStateException("The plans differ: " + this + " and " + other);
+    }
+  }
 }

@@ -3,22 +3,30 @@ package dev.lakeplan.benchmarks;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.iceberg.Warehouse;
+import dev.lakeplan.iceberg.internal.catalog.Namespaces;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Stream;
+import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.ExpressionParser;
 
 /** What the suites share: the warehouse with its tables, and the ways to start a contender. */
 final class Bench implements AutoCloseable {
   record FirstPlans(Samples iceberg, Samples lakeplan) {}
+
+  static final String JAVA = Path.of(System.getProperty("java.home"), "bin", "java").toString();
+
+  private static final Duration INDEX_AT_REST = Duration.ofSeconds(1);
 
   private final Path launcher;
   private final Path folder;
@@ -50,6 +58,10 @@ final class Bench implements AutoCloseable {
     return shape.shrunkBy(shrink);
   }
 
+  Duration shortened(Duration time) {
+    return time.dividedBy(shrink);
+  }
+
   Path warehouseFolder() {
     return folder.resolve("warehouse");
   }
@@ -61,6 +73,18 @@ final class Bench implements AutoCloseable {
   /** The table of a shape, built if this is its first use. */
   SyntheticTable table(Shape shape) {
     return SyntheticTable.in(warehouse, sized(shape));
+  }
+
+  /** A name for a table that is not kept for the next run. Any earlier table of that name goes. */
+  TableIdentifier newName(String name) {
+    TableIdentifier table = TableIdentifier.of("scratch", name);
+    Namespaces.ensure(warehouse.tables(), table.namespace());
+    warehouse.tables().dropTable(table, false);
+    return table;
+  }
+
+  Path launcher() {
+    return launcher;
   }
 
   /** Starts Lakeplan through its launcher, with whatever index is on disk. */
@@ -135,12 +159,7 @@ final class Bench implements AutoCloseable {
   /** The same, with another heap. */
   ChildProcess jvm(String heap, Class<?> main, String... arguments) {
     List<String> command = new ArrayList<>();
-    command.addAll(
-        List.of(
-            Path.of(System.getProperty("java.home"), "bin", "java").toString(),
-            "-Xmx" + heap,
-            "-cp",
-            System.getProperty("java.class.path")));
+    command.addAll(List.of(JAVA, "-Xmx" + heap, "-cp", System.getProperty("java.class.path")));
     command.addAll(List.of(main.getName(), warehouseFolder().toString()));
     command.addAll(List.of(arguments));
     return new ChildProcess(new ProcessBuilder(command));
@@ -189,8 +208,22 @@ final class Bench implements AutoCloseable {
    */
   Samples indexedAndWarm(Planner planner, SyntheticTable table, Query query) {
     planner.timed(Query.ONE_FILE.draw(table.shape(), Integer.MIN_VALUE));
+    awaitWholeIndex();
     readIntoPageCache(indexFiles());
     return warm(planner, table, query);
+  }
+
+  /** Waits until the server has finished its drafts, and returns how long that took. */
+  long awaitWholeIndex() {
+    long start = System.nanoTime();
+    long changed = start;
+    for (long seen = 0; System.nanoTime() - changed < INDEX_AT_REST.toNanos(); ) {
+      LockSupport.parkNanos(Duration.ofMillis(50).toNanos());
+      long modified = indexFolder().toFile().lastModified();
+      changed = modified == seen ? changed : System.nanoTime();
+      seen = modified;
+    }
+    return changed - start;
   }
 
   /** A query, repeated with new literals after a warm-up. */

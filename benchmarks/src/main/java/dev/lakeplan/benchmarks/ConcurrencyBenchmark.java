@@ -8,11 +8,6 @@ import java.util.EnumMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
 
 /** Many clients at once, each sending its next query as soon as it has an answer. */
 final class ConcurrencyBenchmark {
@@ -44,7 +39,11 @@ final class ConcurrencyBenchmark {
                 QUERIES_PER_KIND, round -> planner.timed(kind.draw(table.shape(), round))));
       }
       List<Result> results =
-          together(client -> queryUntilTheEnd(client, planner, table.shape(), alone));
+          Clients.together(
+                  CLIENTS, client -> queryUntilTheEnd(client, planner, table.shape(), alone))
+              .stream()
+              .flatMap(List::stream)
+              .toList();
       Report.start(
           CLIENTS + " concurrent clients for " + DURATION.toSeconds() + " s",
           "Case",
@@ -70,20 +69,6 @@ final class ConcurrencyBenchmark {
           "Every plan equalled that of a client alone. Peak resident memory: "
               + Report.megabytes(server.peakResidentBytes())
               + ".");
-    }
-  }
-
-  private static List<Result> together(IntFunction<List<Result>> client) {
-    ExecutorService threads = Executors.newFixedThreadPool(CLIENTS);
-    try {
-      List<CompletableFuture<List<Result>>> clients =
-          IntStream.range(0, CLIENTS)
-              .mapToObj(
-                  number -> CompletableFuture.supplyAsync(() -> client.apply(number), threads))
-              .toList();
-      return clients.stream().flatMap(results -> results.join().stream()).toList();
-    } finally {
-      threads.shutdownNow();
     }
   }
 

@@ -26,12 +26,17 @@ public final class DuckDbStatement {
         .collect(Collectors.joining(",", "read_parquet([", "])"));
   }
 
+  /** Opens a database in memory. */
+  static Connection connect() throws SQLException {
+    Properties offline = new Properties();
+    offline.setProperty("autoinstall_known_extensions", "false");
+    return DriverManager.getConnection("jdbc:duckdb:", offline);
+  }
+
   /** Reads the statement as a line of its input. */
   public static void main(String[] arguments) throws IOException, SQLException {
     String sql = new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
-    Properties offline = new Properties();
-    offline.setProperty("autoinstall_known_extensions", "false");
-    try (Connection duck = DriverManager.getConnection("jdbc:duckdb:", offline);
+    try (Connection duck = connect();
         Statement statement = duck.createStatement()) {
       long start = System.nanoTime();
       statement.execute(sql);

@@ -28,9 +28,33 @@ final class HttpPlanner implements Planner {
   private static final ThreadLocal<byte[]> BUFFERS =
       ThreadLocal.withInitial(() -> new byte[1 << 20]);
 
+  /** The server's answer was no plan. */
+  static final class Refusal extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final int status;
+
+    Refusal(int status, String body) {
+      super(status + " " + body);
+      this.status = status;
+    }
+  }
+
+  /** How a client reads the body of a reply. */
+  interface Pace {
+    InputStream of(InputStream body) throws IOException;
+  }
+
   private final String tableUrl;
+  private final Pace pace;
 
   HttpPlanner(String serverUrl, TableIdentifier table) {
+    this(serverUrl, table, body -> body);
+  }
+
+  /** The pace applies to the first page of each plan. */
+  HttpPlanner(String serverUrl, TableIdentifier table, Pace pace) {
+    this.pace = pace;
     this.tableUrl = serverUrl + "/v1/namespaces/" + table.namespace() + "/tables/" + table.name();
   }
 
@@ -38,7 +62,7 @@ final class HttpPlanner implements Planner {
   public Timed timed(Expression filter) {
     String request = "{\"filter\":" + ExpressionParser.toJson(filter) + "}";
     long start = System.nanoTime();
-    String first = post("/plan", request);
+    String first = post("/plan", request, pace);
     List<String> tokens = planTasks(first);
 
     List<String> fetched = new ArrayList<>();
@@ -56,10 +80,10 @@ final class HttpPlanner implements Planner {
   }
 
   private String page(String token) {
-    return post("/tasks", "{\"plan-task\":\"" + token + "\"}");
+    return post("/tasks", "{\"plan-task\":\"" + token + "\"}", body -> body);
   }
 
-  private String post(String path, String body) {
+  private String post(String path, String body, Pace reading) {
     try {
       HttpURLConnection connection =
           (HttpURLConnection) URI.create(tableUrl + path).toURL().openConnection();
@@ -70,12 +94,16 @@ final class HttpPlanner implements Planner {
       }
       if (connection.getResponseCode() != HttpURLConnection.HTTP_OK) {
         try (InputStream in = connection.getErrorStream()) {
-          throw new IOException(
-              connection.getResponseCode() + " " + new String(in.readAllBytes(), UTF_8));
+          throw new Refusal(connection.getResponseCode(), new String(in.readAllBytes(), UTF_8));
         }
       }
       try (InputStream in = connection.getInputStream()) {
-        return readAll(in);
+        try {
+          return readAll(reading.of(in));
+        } catch (IOException e) {
+          connection.disconnect();
+          throw e;
+        }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -22,6 +22,12 @@ public final class Main implements Callable<Integer> {
     VALUES_SCALE(ValuesScaleBenchmark::run),
     PLANNING(PlanningBenchmark::run),
     COMMITS(CommitBenchmark::run),
+    DUCKDB(DuckDbBenchmark::run),
+    UPSTREAM(UpstreamBenchmark::run),
+    START_UP(StartUpBenchmark::run),
+    HISTORY(HistoryBenchmark::run),
+    WRITERS(WritersBenchmark::run),
+    LOAD(LoadBenchmark::run),
     SHAPES(ShapesBenchmark::run),
     SCALE(ScaleBenchmark::run),
     CONCURRENCY(ConcurrencyBenchmark::run),
@@ -64,7 +70,8 @@ public final class Main implements Callable<Integer> {
 
   @Option(
       names = "--shrink",
-      description = "Divide every table's commits by this, for a quick look. Default: 1")
+      description =
+          "Divide every table's commits, and the time under load, by this, for a quick look. Default: 1")
   @SuppressWarnings("FieldCanBeFinal") // picocli sets it.
   private int shrink = 1;
 

@@ -46,7 +46,8 @@ final class PaimonTailBenchmark {
           "Requests",
           "Faster than Paimon by");
       StreamOptions all = StreamOptions.defaults().withStart(Start.At.EARLIEST).withFollow(false);
-      Outcome paimon = measure(store, 1, () -> streamScan(slow, table, shape.commits()));
+      Outcome paimon =
+          measure(store, bench.rounds(), () -> streamScan(slow, table, shape.commits()));
       row("Paimon's stream scan", paimon, paimon);
       row("With lookahead", measure(store, bench.rounds(), () -> tail(slow, table, all)), paimon);
       row(

@@ -38,12 +38,13 @@ final class PlanningBenchmark {
         "Target",
         "Through the Java client");
     FirstPlans first = bench.firstPlans(table, Query.ONE_FILE, HEAP);
-    row("One value: first ever, empty index", first.iceberg(), first.lakeplan(), "2x", "");
+    row("One value: first ever, empty index", first.iceberg(), first.lakeplan(), "3x", "");
+    Samples finishing = Samples.take(bench.rounds(), round -> finishIndex(bench, table, round));
     row(
         "One value: after a restart, index on disk",
         first.iceberg(),
         bench.firstPlan(table, Query.ONE_FILE, HEAP, true),
-        "10x",
+        "30x",
         "");
     try (ChildProcess server = bench.lakeplan(HEAP);
         RESTCatalog client = IcebergPlanner.client(server.url())) {
@@ -66,14 +67,26 @@ final class PlanningBenchmark {
             Report.time(throughClient));
       }
       Report.note(
-          "With -Xmx%s: start-up %s, peak resident memory %s, index on disk %s."
+          "With -Xmx%s: start-up %s, peak resident memory %s, index on disk %s. After a first plan, the index was whole in %s."
               .formatted(
                   HEAP,
                   Report.time(server.startUpNanos()),
                   Report.megabytes(server.peakResidentBytes()),
-                  Report.megabytes(OptionalLong.of(bench.indexBytes()))));
+                  Report.megabytes(OptionalLong.of(bench.indexBytes())),
+                  Report.time(finishing)));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Leaves a whole index on disk, and times the part of its making that follows the first plan. */
+  private static Timed finishIndex(Bench bench, SyntheticTable table, int round) {
+    bench.dropIndex();
+    try (ChildProcess server = bench.lakeplan(HEAP)) {
+      Timed plan =
+          new HttpPlanner(server.url(), table.name())
+              .timed(Query.ONE_FILE.draw(table.shape(), round));
+      return new Timed(bench.awaitWholeIndex(), plan.answer());
     }
   }
 

@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.IntFunction;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 
 /** The measured rounds of one contender on one case. Round n has the same literals for all. */
@@ -44,6 +45,11 @@ record Samples(List<Timed> rounds) {
 
   long median() {
     return percentile(0.5);
+  }
+
+  /** The median of any measure of some rounds. */
+  static <T> double median(List<T> rounds, ToDoubleFunction<T> measure) {
+    return rounds.stream().mapToDouble(measure).sorted().toArray()[(rounds.size() - 1) / 2];
   }
 
   long files() {

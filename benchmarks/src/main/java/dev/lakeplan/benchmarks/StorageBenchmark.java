@@ -53,6 +53,7 @@ final class StorageBenchmark {
         long before = store.requests();
         cold.add(planner.timed(filter));
         coldRequests = store.requests() - before;
+        bench.awaitWholeIndex();
         warm.add(planner.timed(Query.ONE_FILE.draw(table.shape(), -1 - round)));
         warmRequests += store.requests() - before - coldRequests;
       }
