@@ -11,6 +11,7 @@ import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.ThreadLocalRandom;
 import java.util.concurrent.atomic.LongAdder;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * Times small plans beside clients that are hard on the server, and beside as many that ask for
@@ -20,22 +21,22 @@ import java.util.stream.IntStream;
 final class LoadBenchmark {
   static final String HEAP = "256m";
 
-  private static final Duration CALM = Duration.ofSeconds(30);
+  private static final Duration CALM = Duration.ofSeconds(45);
   private static final Duration AWKWARD = Duration.ofMinutes(5);
   private static final int TIMED_CLIENTS = 4;
   private static final int QUERIES = 100;
 
   private record Counts(LongAdder right, LongAdder refused) {}
 
-  private record Round(Samples calm, Samples awkward) {}
-
   private final SyntheticTable small;
+  private final int rounds;
   private final Planner planner;
   private final Samples expected;
   private final Map<String, Counts> counts = new LinkedHashMap<>();
 
-  private LoadBenchmark(SyntheticTable small, String url) {
+  private LoadBenchmark(SyntheticTable small, String url, int rounds) {
     this.small = small;
+    this.rounds = rounds;
     this.planner = new HttpPlanner(url, small.name());
     this.expected =
         Samples.take(
@@ -47,45 +48,26 @@ final class LoadBenchmark {
 
   static void run(Bench bench) {
     System.setProperty("http.maxConnections", "128");
-    List<Round> rounds = new ArrayList<>();
-    for (int round = 0; round < bench.rounds(); round++) {
-      bench.dropIndex();
-      try (ChildProcess server =
-              bench.lakeplan(
-                  HEAP + " -XX:+ExitOnOutOfMemoryError",
-                  "--warehouse",
-                  bench.warehouseFolder().toString(),
-                  "--batch-size",
-                  "30000");
-          AwkwardClients awkward = new AwkwardClients(bench, server.url())) {
-        rounds.add(
-            new LoadBenchmark(bench.table(Shape.THOUSAND), server.url())
-                .round(awkward.kinds(), bench.shortened(CALM), bench.shortened(AWKWARD)));
-        Report.note(
-            awkward.checkAppends()
-                + " Peak resident memory: "
-                + Report.megabytes(server.peakResidentBytes())
-                + ".");
-      }
-    }
-    Report.start(
-        "Small plans under load, with -Xmx" + HEAP,
-        "Time",
-        "Beside well-behaved clients",
-        "Beside awkward ones",
-        "Ratio");
-    for (int percent : List.of(50, 99)) {
-      double calm = Samples.median(rounds, round -> round.calm().percentile(percent / 100.0));
-      double awkward = Samples.median(rounds, round -> round.awkward().percentile(percent / 100.0));
-      Report.row(
-          "p" + percent,
-          Report.time((long) calm),
-          Report.time((long) awkward),
-          "%.2fx".formatted(awkward / calm));
+    bench.dropIndex();
+    try (ChildProcess server =
+            bench.lakeplan(
+                HEAP + " -XX:+ExitOnOutOfMemoryError",
+                "--warehouse",
+                bench.warehouseFolder().toString(),
+                "--batch-size",
+                "30000");
+        AwkwardClients awkward = new AwkwardClients(bench, server.url())) {
+      new LoadBenchmark(bench.table(Shape.THOUSAND), server.url(), bench.rounds())
+          .compare(awkward.kinds(), bench.shortened(CALM), bench.shortened(AWKWARD));
+      Report.note(
+          awkward.checkAppends()
+              + " Peak resident memory: "
+              + Report.megabytes(server.peakResidentBytes())
+              + ".");
     }
   }
 
-  private Round round(List<Kind> awkward, Duration calmTime, Duration awkwardTime) {
+  private void compare(List<Kind> awkward, Duration calmTime, Duration awkwardTime) {
     List<Kind> calm =
         List.of(
             new Kind(
@@ -94,32 +76,55 @@ final class LoadBenchmark {
                 client -> smallPlan()));
     beside(calm, calmTime.dividedBy(3)); // To warm up.
     counts.clear();
-    Round round = new Round(beside(calm, calmTime), beside(awkward, awkwardTime));
-    Report.start("One round", "Client", "Right answers", "503");
+    List<Samples> before = beside(calm, calmTime);
+    List<Samples> during = beside(awkward, awkwardTime);
+    Report.start(
+        "Small plans under load, with -Xmx" + HEAP,
+        "Time",
+        "Beside well-behaved clients",
+        "Beside awkward ones",
+        "Ratio",
+        "Each round beside those");
+    for (int percent : List.of(50, 99)) {
+      double usual = Samples.median(before, round -> round.percentile(percent / 100.0));
+      double loaded = Samples.median(during, round -> round.percentile(percent / 100.0));
+      Report.row(
+          "p" + percent,
+          Report.time((long) usual),
+          Report.time((long) loaded),
+          "%.2fx".formatted(loaded / usual),
+          during.stream().map(round -> Report.time(round.percentile(percent / 100.0))).toList());
+    }
+    Report.start("Answers", "Client", "Right", "503");
     counts.forEach(
         (label, count) ->
             Report.row(
                 label, Report.count(count.right().sum()), Report.count(count.refused().sum())));
-    Report.note(
-        "The p99 of small plans went from %s to %s."
-            .formatted(
-                Report.time(round.calm().percentile(0.99)),
-                Report.time(round.awkward().percentile(0.99))));
-    return round;
   }
 
-  private Samples beside(List<Kind> others, Duration time) {
-    Queue<Timed> timed = new ConcurrentLinkedQueue<>();
+  /** The load has no break. Its time is cut into rounds, and a plan counts where it began. */
+  private List<Samples> beside(List<Kind> others, Duration time) {
+    List<Queue<Timed>> timed =
+        Stream.<Queue<Timed>>generate(ConcurrentLinkedQueue::new).limit(rounds).toList();
+    long start = System.nanoTime();
     List<Kind> kinds = new ArrayList<>(others);
-    kinds.add(new Kind("Small plans, timed", TIMED_CLIENTS, client -> timed.add(smallPlan())));
-    long end = System.nanoTime() + time.toNanos();
+    kinds.add(
+        new Kind(
+            "Small plans, timed",
+            TIMED_CLIENTS,
+            client -> {
+              int round =
+                  (int) Math.min(rounds - 1, (System.nanoTime() - start) * rounds / time.toNanos());
+              timed.get(round).add(smallPlan());
+            }));
     List<Runnable> clients = new ArrayList<>();
     for (Kind kind : kinds) {
       Counts count =
           counts.computeIfAbsent(
               kind.label(), label -> new Counts(new LongAdder(), new LongAdder()));
       IntStream.range(0, kind.clients())
-          .forEach(client -> clients.add(() -> repeat(kind, client, end, count)));
+          .forEach(
+              client -> clients.add(() -> repeat(kind, client, start + time.toNanos(), count)));
     }
     Clients.together(
         clients.size(),
@@ -127,7 +132,7 @@ final class LoadBenchmark {
           clients.get(client).run();
           return client;
         });
-    return new Samples(List.copyOf(timed));
+    return timed.stream().map(round -> new Samples(List.copyOf(round))).toList();
   }
 
   private static void repeat(Kind kind, int client, long end, Counts count) {

@@ -54,7 +54,7 @@ final class PlannerWarmUp {
   private static final int ROUNDS = 40;
   private static final int FILES = 200;
   private static final int LISTED = 100;
-  private static final int SNAPSHOTS = 100;
+  private static final int SNAPSHOTS = 250;
 
   private static final Schema SCHEMA =
       new Schema(

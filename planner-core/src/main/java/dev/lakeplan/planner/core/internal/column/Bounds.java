@@ -41,10 +41,9 @@ public record Bounds(
     for (int word = 0; word < bounded.length; word++) {
       bounded[word] &= ~onlyNulls[word] | noNulls[word];
     }
-    int[] rows = Bits.rows(bounded);
     return new Bounds(
-        lower.extreme(rows, -1),
-        upper.extreme(rows, 1),
+        lower.extreme(bounded, -1),
+        upper.extreme(bounded, 1),
         inAll(onlyNulls),
         inAll(noNulls),
         inAll(onlyNaNs),

@@ -36,9 +36,10 @@ public final class Keys {
     long min = Long.MAX_VALUE;
     long max = Long.MIN_VALUE;
     for (int row = 0; row < keys.length; row++) {
-      if (Bits.get(present, row)) {
-        min = Math.min(min, keys[row]);
-        max = Math.max(max, keys[row]);
+      // Without calls, which cost most of the time until this loop is compiled.
+      if ((present[row >>> 6] & (1L << row)) != 0) {
+        min = keys[row] < min ? keys[row] : min;
+        max = keys[row] > max ? keys[row] : max;
       }
     }
     this.least = min;
@@ -52,6 +53,10 @@ public final class Keys {
 
   private static Keys of(BytesColumn values, ValueOrder order) {
     long[] present = values.present().clone();
+    long[] atOnce = order.keysAtOnce(values);
+    if (atOnce != null) {
+      return new Keys(order, present, atOnce, new byte[0], values);
+    }
     byte[] prefix = order == ValueOrder.BYTES ? sharedPrefix(values) : new byte[0];
     long[] keys = new long[values.rows()];
     byte[] data = values.data();
@@ -209,7 +214,11 @@ public final class Keys {
    *
    * @param sign -1 for the least, 1 for the greatest
    */
-  Keys extreme(int[] rows, int sign) {
+  Keys extreme(long[] among, int sign) {
+    if (order.isExact() && !Bits.isEmpty(among) && Arrays.equals(among, present)) {
+      return single(sign < 0 ? least : most);
+    }
+    int[] rows = Bits.rows(among);
     int best = rows.length == 0 ? -1 : rows[0];
     for (int row : rows) {
       if (!has(row)) {
@@ -224,10 +233,14 @@ public final class Keys {
       return of(BytesColumn.absent(1), order);
     }
     if (order.isExact()) {
-      return new Keys(order, Bits.all(1), new long[] {keys[best]}, prefix, NOT_KEPT);
+      return single(keys[best]);
     }
     byte[] value = values.get(best);
     return of(BytesColumn.of(1, row -> value), order);
+  }
+
+  private Keys single(long key) {
+    return new Keys(order, Bits.all(1), new long[] {key}, prefix, NOT_KEPT);
   }
 
   /** Columns of one row each, as one column. */

@@ -2,9 +2,12 @@ package dev.lakeplan.planner.core.internal.column;
 
 import dev.lakeplan.iceberg.internal.avro.LittleEndian;
 import java.math.BigInteger;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
 import java.util.Arrays;
 import java.util.UUID;
 import org.apache.iceberg.types.Type;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How values in Iceberg's binary form compare. Each maps to a long key in the same order. Where the
@@ -76,15 +79,33 @@ public enum ValueOrder {
       case INTEGER -> integer(bytes, from, length);
       case MICROS -> integer(bytes, from, length) * (length == 4 ? MICROS_PER_DAY : 1);
       case NANOS -> integer(bytes, from, length) * (length == 4 ? MICROS_PER_DAY * 1000 : 1);
-      case FLOATING -> {
-        long bits = Double.doubleToLongBits(floating(bytes, from, length));
-        yield bits ^ ((bits >> 63) >>> 1);
-      }
+      case FLOATING -> floatingKey(floating(bytes, from, length));
       case DECIMAL -> saturated(bytes, from, to);
       case BYTES -> leadingBytes(bytes, from, to) ^ Long.MIN_VALUE;
       case UUID -> leadingBytes(bytes, from, to);
       case NONE -> 0;
     };
+  }
+
+  private static long floatingKey(double value) {
+    long bits = Double.doubleToLongBits(value);
+    return bits ^ ((bits >> 63) >>> 1);
+  }
+
+  /**
+   * The keys of a column whose values all have eight bytes, if this order takes them as they are.
+   * One copy is quick even before the JIT has seen this code, as after a restart.
+   */
+  long @Nullable [] keysAtOnce(BytesColumn values) {
+    if (!exact || this == NONE || values.width() != Long.BYTES) {
+      return null;
+    }
+    long[] keys = new long[values.rows()];
+    ByteBuffer.wrap(values.data()).order(ByteOrder.LITTLE_ENDIAN).asLongBuffer().get(keys);
+    if (this == FLOATING) {
+      Arrays.setAll(keys, row -> floatingKey(Double.longBitsToDouble(keys[row])));
+    }
+    return keys;
   }
 
   /** A key as a number, where distances between values mean something, and otherwise NaN. */
