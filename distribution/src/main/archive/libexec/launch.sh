@@ -25,7 +25,7 @@ make_archive() (
   { mkdir -p "$home/class-data" && work=$(mktemp -d "$home/class-data/work.XXXXXX"); } 2>/dev/null ||
     exit 0
   trap 'rm -rf "$work"' EXIT
-  trap 'exit 130' INT TERM
+  trap 'rm -f "$archive"; exit 130' INT TERM
   [ "$terminal" = false ] || echo "Preparing a quicker start, once..." >&2
   find "$home/class-data" -name '*.jsa' -exec rm -f {} + 2>/dev/null
   : >"$archive"

@@ -36,7 +36,16 @@ class ArchiveIT {
   @BeforeAll
   static void unpack(@TempDir Path temporary) throws Exception {
     folder = temporary.toRealPath();
-    home = Files.createDirectory(folder.resolve("my lakeplan"));
+    home = unpackInto("my lakeplan");
+    Path example = Path.of("../examples/memory-plugin/src/main");
+    PluginJars.build(
+        home.resolve("plugins/memory/memory.jar"),
+        List.of(example.resolve("java"), example.resolve("resources")));
+    Files.createSymbolicLink(folder.resolve("link"), home.resolve("bin/lakeplan"));
+  }
+
+  private static Path unpackInto(String name) throws Exception {
+    Path into = Files.createDirectory(folder.resolve(name));
     output(
         new ProcessBuilder(
             "tar",
@@ -44,13 +53,9 @@ class ArchiveIT {
             System.getProperty("lakeplan.archive"),
             "--strip-components=1",
             "-C",
-            home.toString()),
+            into.toString()),
         0);
-    Path example = Path.of("../examples/memory-plugin/src/main");
-    PluginJars.build(
-        home.resolve("plugins/memory/memory.jar"),
-        List.of(example.resolve("java"), example.resolve("resources")));
-    Files.createSymbolicLink(folder.resolve("link"), home.resolve("bin/lakeplan"));
+    return into;
   }
 
   private static ProcessBuilder lakeplan(String... arguments) {
@@ -148,18 +153,21 @@ class ArchiveIT {
 
   @Test
   void theFirstCommandArchivesTheClassesAndADamagedArchiveOnlyCostsTime() throws Exception {
-    String version = output(lakeplan("--version"), 0);
-    ProcessBuilder logging = lakeplan("--version");
-    logging.environment().put("JAVA_OPTS", "-Xlog:class+load");
+    // Java 17 archives no class of a jar whose path has a space.
+    Path plain = unpackInto("plain");
+    ProcessBuilder command = lakeplan("--version");
+    command.command().set(0, plain.resolve("bin/lakeplan").toString());
+    String version = output(command, 0);
 
-    assertThat(output(logging, 0)).contains(".cli.Cli source: shared objects file");
+    command.environment().put("JAVA_OPTS", "-Xlog:class+load");
+    assertThat(output(command, 0)).contains(".cli.Cli source: shared objects file");
 
-    File[] left = home.resolve("class-data").toFile().listFiles();
+    File[] left = plain.resolve("class-data").toFile().listFiles();
     assertThat(left).hasSize(1);
     Files.delete(left[0].toPath());
     Files.writeString(left[0].toPath(), "damaged".repeat(1_000));
-    assertThat(output(lakeplan("--version"), 0)).isEqualTo(version).hasLineCount(1);
-    Files.delete(left[0].toPath());
+    command.environment().remove("JAVA_OPTS");
+    assertThat(output(command, 0)).isEqualTo(version).hasLineCount(1);
   }
 
   @Test

@@ -10,8 +10,8 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The manifests whose images are drafts. One thread of low priority finishes them while no scan
- * meets new ones. A draft that it misses is finished by the first scan that needs more of it.
+ * The manifests whose images are drafts. One thread finishes them while no scan meets new ones. A
+ * draft that it misses is finished by the first scan that needs more of it.
  */
 final class Drafts implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Drafts.class);
@@ -28,16 +28,15 @@ final class Drafts implements AutoCloseable {
     this.finisher = finisher;
   }
 
-  @SuppressWarnings("ThreadPriorityCheck") // Nothing but speed depends on it.
   synchronized void add(Manifest manifest) {
     lastAdded = System.nanoTime();
     if (closed || waiting.size() == MAX_WAITING) {
       return;
     }
     waiting.put(manifest.id(), manifest);
-    if (thread == null) {
+    // The thread takes memory that scans may wait for, so it must not inherit a low priority.
+    if (thread == null && !ManifestIndex.isBackgroundJob()) {
       thread = ManifestIndex.newThread(this::finishAll, "lakeplan-drafts");
-      thread.setPriority(Thread.MIN_PRIORITY);
       thread.start();
     }
   }

@@ -88,11 +88,6 @@ final class IndexBuilder {
             draft.manifest().map(file -> onCore(share, () -> index(manifest, file, null, false))));
   }
 
-  /** Does the same without taking a core, since no scan may wait for a slow thread. */
-  Optional<StoredIndex> finishInBackground(Manifest manifest, StoredIndex draft) {
-    return draft.manifest().map(file -> index(manifest, file, null, false));
-  }
-
   private StoredIndex read(
       Manifest manifest,
       FileIO io,

@@ -85,7 +85,7 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
 
   private final Optional<IndexFolder> folder;
   private final IndexBuilder builder;
-  private final Drafts drafts = new Drafts(this::finishInBackground);
+  private final Drafts drafts = new Drafts(this::finishOnDisk);
   private final ThreadPoolExecutor loaders;
   private final MemoryBudget statsMemory = new MemoryBudget(10);
   private final MemoryBudget listMemory = new MemoryBudget(16);
@@ -189,7 +189,11 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
    * thread that it started would keep its low priority while serving them.
    */
   private static Executor orInline(Executor threads) {
-    return Thread.currentThread().getPriority() == Thread.MIN_PRIORITY ? Runnable::run : threads;
+    return isBackgroundJob() ? Runnable::run : threads;
+  }
+
+  static boolean isBackgroundJob() {
+    return Thread.currentThread().getPriority() == Thread.MIN_PRIORITY;
   }
 
   private TableShare shareOf(Manifest manifest) {
@@ -318,21 +322,17 @@ public final class ManifestIndex implements StageResources, AutoCloseable {
     return heap.once(
         new Finished(manifest.id()),
         StoredIndex.class,
-        () ->
-            finishedOnDisk(manifest, draft -> builder.finish(manifest, draft, shareOf(manifest)))
-                .orElseGet(() -> rebuild(manifest, io, onMiss)));
+        () -> finishOnDisk(manifest).orElseGet(() -> rebuild(manifest, io, onMiss)));
   }
 
-  private void finishInBackground(Manifest manifest) {
-    finishedOnDisk(manifest, draft -> builder.finishInBackground(manifest, draft));
-  }
-
-  private Optional<StoredIndex> finishedOnDisk(
-      Manifest manifest, Function<StoredIndex, Optional<StoredIndex>> finisher) {
+  private Optional<StoredIndex> finishOnDisk(Manifest manifest) {
     Optional<StoredIndex> whole =
         onDisk(manifest)
             .flatMap(
-                image -> image.layout().isDraft() ? finisher.apply(image) : Optional.of(image));
+                image ->
+                    image.layout().isDraft()
+                        ? builder.finish(manifest, image, shareOf(manifest))
+                        : Optional.of(image));
     whole.ifPresent(image -> heap.put(new ImageKey(manifest.id()), image));
     return whole;
   }
