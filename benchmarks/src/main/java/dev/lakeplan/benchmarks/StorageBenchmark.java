@@ -53,9 +53,10 @@ final class StorageBenchmark {
         long before = store.requests();
         cold.add(planner.timed(filter));
         coldRequests = store.requests() - before;
-        bench.awaitWholeIndex();
+        bench.awaitWholeIndex(); // The query log is written meanwhile.
+        before = store.requests();
         warm.add(planner.timed(Query.ONE_FILE.draw(table.shape(), -1 - round)));
-        warmRequests += store.requests() - before - coldRequests;
+        warmRequests += store.requests() - before;
       }
     }
     Samples peer = afterFirst(iceberg);

@@ -85,7 +85,7 @@ public final class DeleteMatcher {
       return attached;
     }
     DeleteIndex deletes = index();
-    IndexedManifest data = manifests.open(manifest, access);
+    IndexedManifest data = manifests.open(manifest, access).keepingPages();
     PartitionSpec spec = table.spec(manifest.listed().specId());
     Map<Integer, List<Integer>> byTuple = new HashMap<>();
     for (int i = 0; i < entries.length; i++) {

@@ -57,12 +57,20 @@ public final class IndexedManifest {
   private int boundsField;
   private @Nullable Reading boundsReading;
   private boolean missed;
+  private boolean keepsPages;
 
   IndexedManifest(ManifestIndex index, Manifest manifest, ManifestAccess access, boolean mayWait) {
     this.index = index;
     this.manifest = manifest;
     this.access = access;
     this.mayWait = mayWait;
+    this.keepsPages = manifest.listed().holdsDeletes();
+  }
+
+  /** Has this view keep the pages that it reads, since they will be wanted again at once. */
+  public IndexedManifest keepingPages() {
+    keepsPages = true;
+    return this;
   }
 
   public Manifest manifest() {
@@ -181,7 +189,7 @@ public final class IndexedManifest {
    * once. They must not push out the bounds that every scan needs.
    */
   private boolean isWorthKeeping(Kind<?> kind) {
-    return !kind.equals(PAGE) || manifest.listed().holdsDeletes() || index.heap().hasRoom();
+    return !kind.equals(PAGE) || keepsPages || index.heap().hasRoom();
   }
 
   private <T> T load(Loader<T> loader) {
