@@ -33,6 +33,8 @@
     <module>format-iceberg</module>
     <module>table-upkeep</module>
     <module>engine-catalog</module>
+    <module>engine-spark</module>
+    <module>engine-flink</module>
     <module>distribution-core</module>
     <module>distribution-server</module>
     <module>distribution-cli</module>
@@ -53,6 +55,8 @@
     <hadoop.version>3.5.0</hadoop.version>
     <paimon.version>2.1.0</paimon.version>
     <spark.version>3.5.10</spark.version>
+    <spark4.version>4.1.4</spark4.version>
+    <flink.sql.version>2.1.1</flink.sql.version>
     <guava.version>33.7.2-jre</guava.version>
     <jetty.version>12.1.15</jetty.version>
     <aws.version>2.59.7</aws.version>

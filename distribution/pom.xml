@@ -24,10 +24,49 @@
       <groupId>dev.lakeplan</groupId>
       <artifactId>distribution-cli</artifactId>
     </dependency>
-    <!-- The catalog jar and the bundled plugins are built first, and stay off the class path. -->
+    <!-- The jars for engines and the bundled plugins are built first, and stay off the class path. -->
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>engine-catalog</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>engine-spark-3.5</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>engine-spark-4.1</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <scope>provided</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>engine-flink</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <scope>provided</scope>
@@ -158,6 +197,24 @@
               <resources>
                 <resource>
                   <directory>../engine-catalog/target/clients</directory>
+                </resource>
+                <resource>
+                  <directory>../engine-spark/3.5/target</directory>
+                  <includes>
+                    <include>lakeplan-spark-3.5.jar</include>
+                  </includes>
+                </resource>
+                <resource>
+                  <directory>../engine-spark/4.1/target</directory>
+                  <includes>
+                    <include>lakeplan-spark-4.1.jar</include>
+                  </includes>
+                </resource>
+                <resource>
+                  <directory>../engine-flink/target</directory>
+                  <includes>
+                    <include>lakeplan-flink-2.jar</include>
+                  </includes>
                 </resource>
               </resources>
             </configuration>

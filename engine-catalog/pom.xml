@@ -40,7 +40,7 @@
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>value-index</artifactId>
-      <!-- Only its pruning stage is used, which reads no data file. -->
+      <!-- Only the procedure index reads data files, with the engine's Parquet and Hadoop. -->
       <exclusions>
         <exclusion>
           <groupId>org.apache.iceberg</groupId>
@@ -54,11 +54,11 @@
           <groupId>org.apache.hadoop</groupId>
           <artifactId>*</artifactId>
         </exclusion>
-        <exclusion>
-          <groupId>org.brotli</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
       </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.lakeplan</groupId>
+      <artifactId>manifest-sort</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.iceberg</groupId>
@@ -70,8 +70,9 @@
   <build>
     <plugins>
       <!--
-        The jar for an engine's class path. The engine brings Iceberg and SLF4J. All else moves to
-        packages of its own, but for libdeflate, whose native library knows its classes by name.
+        The jar for an engine's class path. The engine brings SLF4J, and Iceberg with the Parquet
+        that Iceberg has relocated. All else moves to packages of its own, but for libdeflate, whose
+        native library knows its classes by name.
       -->
       <plugin>
         <artifactId>maven-shade-plugin</artifactId>
@@ -98,6 +99,7 @@
                   <include>io.airlift:aircompressor</include>
                   <include>org.apache.avro:avro</include>
                   <include>org.apache.commons:*</include>
+                  <include>org.brotli:dec</include>
                   <include>org.roaringbitmap:RoaringBitmap</include>
                 </includes>
               </artifactSet>
@@ -111,6 +113,12 @@
                 </filter>
                 <filter>
                   <artifact>com.fulcrumgenomics:jlibdeflate</artifact>
+                  <includes>
+                    <include>**</include>
+                  </includes>
+                </filter>
+                <filter>
+                  <artifact>org.brotli:dec</artifact>
                   <includes>
                     <include>**</include>
                   </includes>
@@ -158,6 +166,14 @@
                   <shadedPattern>dev.lakeplan.catalog.internal.commons</shadedPattern>
                 </relocation>
                 <relocation>
+                  <pattern>org.apache.parquet</pattern>
+                  <shadedPattern>org.apache.iceberg.shaded.org.apache.parquet</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>org.brotli</pattern>
+                  <shadedPattern>dev.lakeplan.catalog.internal.brotli</shadedPattern>
+                </relocation>
+                <relocation>
                   <pattern>org.roaringbitmap</pattern>
                   <shadedPattern>dev.lakeplan.catalog.internal.roaringbitmap</shadedPattern>
                 </relocation>
@@ -176,6 +192,10 @@
                 <relocation>
                   <pattern>dev.lakeplan.ingest</pattern>
                   <shadedPattern>dev.lakeplan.catalog.internal.ingest</shadedPattern>
+                </relocation>
+                <relocation>
+                  <pattern>dev.lakeplan.manifestsort</pattern>
+                  <shadedPattern>dev.lakeplan.catalog.internal.manifestsort</shadedPattern>
                 </relocation>
                 <relocation>
                   <pattern>dev.lakeplan.planner</pattern>

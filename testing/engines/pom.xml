@@ -13,7 +13,7 @@
 
   <artifactId>engine-tests</artifactId>
   <packaging>pom</packaging>
-  <description>Runs engines with the built catalog jar, each on two versions of Iceberg. Not shipped.</description>
+  <description>Runs engines with the built jars, each on two versions of Iceberg. Not shipped.</description>
 
   <modules>
     <module>spark-3.5</module>
@@ -24,14 +24,16 @@
   <properties>
     <enforcer.skip>true</enforcer.skip>
     <maven.install.skip>true</maven.install.skip>
-    <!-- True only here: each module names an iceberg.runtime. -->
+    <!-- True only here: each module names an iceberg.runtime and a binding. -->
     <no.engine>true</no.engine>
     <oldest.iceberg>1.11.0</oldest.iceberg>
-    <catalog.jar>${maven.multiModuleProjectDirectory}/distribution/target/clients/lakeplan-catalog.jar</catalog.jar>
+    <clients>${maven.multiModuleProjectDirectory}/distribution/target/clients</clients>
+    <catalog.jar>${clients}/lakeplan-catalog.jar</catalog.jar>
+    <binding.jar>${clients}/lakeplan-${binding}.jar</binding.jar>
   </properties>
 
   <dependencies>
-    <!-- Only orders the reactor: of Lakeplan, an engine has nothing but the catalog jar. -->
+    <!-- Only orders the reactor: of Lakeplan, an engine has nothing but the jars in clients. -->
     <dependency>
       <groupId>dev.lakeplan</groupId>
       <artifactId>distribution</artifactId>
@@ -110,9 +112,11 @@
             </environmentVariables>
             <systemPropertyVariables>
               <iceberg.expected>${iceberg.version}</iceberg.expected>
+              <binding.jar>${binding.jar}</binding.jar>
             </systemPropertyVariables>
             <additionalClasspathElements>
               <element>${catalog.jar}</element>
+              <element>${binding.jar}</element>
             </additionalClasspathElements>
           </configuration>
           <executions>
@@ -131,6 +135,7 @@
                 </classpathDependencyExcludes>
                 <additionalClasspathElements>
                   <element>${catalog.jar}</element>
+                  <element>${binding.jar}</element>
                   <element>${project.build.directory}/${iceberg.runtime}-${oldest.iceberg}.jar</element>
                 </additionalClasspathElements>
               </configuration>

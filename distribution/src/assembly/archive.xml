@@ -24,7 +24,7 @@
       <includes>
         <include>THIRD-PARTY.txt</include>
         <include>lib/*.jar</include>
-        <include>clients/lakeplan-catalog.jar</include>
+        <include>clients/lakeplan-*.jar</include>
         <include>plugins/s3/*</include>
         <include>plugins/hdfs/*</include>
         <include>plugins/flink/*</include>

@@ -16,7 +16,7 @@
   <properties>
     <iceberg.runtime>iceberg-flink-runtime-2.1</iceberg.runtime>
     <no.engine>false</no.engine>
-    <flink.version>2.1.1</flink.version>
+    <binding>flink-2</binding>
   </properties>
 
   <dependencies>
@@ -29,31 +29,31 @@
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-clients</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-connector-files</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-planner-loader</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-runtime</artifactId>
-      <version>${flink.version}</version>
+      <version>${flink.sql.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -16,6 +16,7 @@
   <properties>
     <iceberg.runtime>iceberg-spark-runtime-3.5_2.12</iceberg.runtime>
     <no.engine>false</no.engine>
+    <binding>spark-3.5</binding>
     <!-- Spark's own version. -->
     <jackson.version>2.15.2</jackson.version>
   </properties>

@@ -16,6 +16,7 @@
   <properties>
     <iceberg.runtime>iceberg-spark-runtime-4.1_2.13</iceberg.runtime>
     <no.engine>false</no.engine>
+    <binding>spark-4.1</binding>
     <!-- Spark's own version. -->
     <jackson.version>2.21.2</jackson.version>
   </properties>
@@ -30,7 +31,7 @@
     <dependency>
       <groupId>org.apache.spark</groupId>
       <artifactId>spark-sql_2.13</artifactId>
-      <version>4.1.4</version>
+      <version>${spark4.version}</version>
       <scope>test</scope>
     </dependency>
   </dependencies>

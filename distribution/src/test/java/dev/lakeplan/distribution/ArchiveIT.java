@@ -108,7 +108,9 @@ class ArchiveIT {
   @Test
   void listsItsPluginsAndKeepsTheirLibrariesOffItsClassPath() throws Exception {
     assertThat(home.toFile().list()).contains("bin", "lib", "plugins", "conf");
-    assertThat(home.resolve("clients/lakeplan-catalog.jar")).isNotEmptyFile();
+    for (String client : List.of("catalog", "spark-3.5", "spark-4.1", "flink-2")) {
+      assertThat(home.resolve("clients/lakeplan-" + client + ".jar")).isNotEmptyFile();
+    }
     assertThat(home.resolve("lib").toFile().list())
         .noneMatch(
             jar -> jar.startsWith("s3-") || jar.startsWith("fileio-s3") || jar.contains("flink"));

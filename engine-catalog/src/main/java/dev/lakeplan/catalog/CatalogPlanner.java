@@ -11,23 +11,30 @@ import org.apache.iceberg.util.EnvironmentUtil;
 /**
  * How one catalog plans.
  *
+ * @param embedded explains scans, even where a server plans them
  * @param pageSize empty to choose by the scan
  */
 record CatalogPlanner(
-    Planner planner, Fallback fallback, EngineLog log, Optional<Integer> pageSize) {
+    Planner planner,
+    EmbeddedPlanner embedded,
+    Fallback fallback,
+    EngineLog log,
+    Optional<Integer> pageSize) {
   private static final Duration PAUSE_AFTER_TIMEOUT = Duration.ofSeconds(30);
 
   static CatalogPlanner of(String name, CatalogSettings settings, Catalog delegate) {
     EngineLog log = new EngineLog(settings.queryLog());
+    EmbeddedPlanner embedded = new EmbeddedPlanner(settings.index(), log);
     return new CatalogPlanner(
-        choose(name, settings, delegate, log),
+        choose(name, settings, delegate, embedded),
+        embedded,
         new Fallback(PlanCounts.of(name), settings.fallback()),
         log,
         settings.pageSize());
   }
 
   private static Planner choose(
-      String name, CatalogSettings settings, Catalog delegate, EngineLog log) {
+      String name, CatalogSettings settings, Catalog delegate, EmbeddedPlanner embedded) {
     Optional<Map<String, String>> rest =
         delegate instanceof RESTCatalog catalog
             ? Optional.of(catalog.properties())
@@ -40,7 +47,7 @@ record CatalogPlanner(
             .mode()
             .orElse(hasServer ? CatalogSettings.Mode.SERVER : CatalogSettings.Mode.EMBEDDED);
     if (mode == CatalogSettings.Mode.EMBEDDED) {
-      return new EmbeddedPlanner(settings.index(), log);
+      return embedded;
     }
     return new ServerPlanner(
         name,

@@ -1,5 +1,7 @@
 package dev.lakeplan.catalog;
 
+import dev.lakeplan.planner.PruningReport;
+import dev.lakeplan.planner.ScanRequest;
 import dev.lakeplan.planner.core.internal.engine.EnginePlanner;
 import dev.lakeplan.planner.core.internal.engine.Exchange;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
@@ -50,14 +52,22 @@ final class EmbeddedPlanner implements Planner {
 
   @Override
   public byte[] plan(TableIdentifier name, Table table, byte[] request) {
-    if (!readable.contains(table.location())) {
+    checkReadable(table);
+    return bytesOf(shared().plan(table, request, log.startPlan(table)));
+  }
+
+  PruningReport explain(Table table, ScanRequest request) {
+    if (table.currentSnapshot() != null) {
       checkReadable(table);
     }
-    return bytesOf(shared().plan(table, request, log.startPlan(table)));
+    return shared().explain(table, request);
   }
 
   /** Otherwise the shared index would show paths and bounds to a catalog that storage refuses. */
   private void checkReadable(Table table) {
+    if (readable.contains(table.location())) {
+      return;
+    }
     Snapshot snapshot =
         Objects.requireNonNullElseGet(
             table.currentSnapshot(), () -> table.snapshots().iterator().next());

@@ -1,5 +1,8 @@
 package dev.lakeplan.catalog;
 
+import dev.lakeplan.catalog.internal.sql.LakeplanTable;
+import dev.lakeplan.planner.PruningReport;
+import dev.lakeplan.planner.ScanRequest;
 import java.util.Arrays;
 import org.apache.iceberg.BaseMetadataTable;
 import org.apache.iceberg.BaseTable;
@@ -13,7 +16,7 @@ import org.apache.iceberg.TableScanContext;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A delegate's table whose scans Lakeplan plans. It commits through the delegate's operations. */
-class PlannedTable extends BaseTable {
+class PlannedTable extends BaseTable implements LakeplanTable {
   private static final long serialVersionUID = 1L;
 
   private static final boolean ICEBERG_HAS_LABELS =
@@ -70,6 +73,11 @@ class PlannedTable extends BaseTable {
   public IncrementalAppendScan newIncrementalAppendScan() {
     return new PlannedAppendScan(
         this, schema(), newContext(), super.newIncrementalAppendScan(), planner);
+  }
+
+  @Override
+  public PruningReport explain(ScanRequest request) {
+    return planner.catalog().embedded().explain(this, request);
   }
 
   private TableScanContext newContext() {

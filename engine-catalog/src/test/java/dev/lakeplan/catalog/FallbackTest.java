@@ -72,7 +72,7 @@ class FallbackTest {
         catalog.delegate().loadTable(Catalogs.NAME),
         Catalogs.NAME,
         new CatalogPlanner(
-            planner, new Fallback(counts, fallback), new EngineLog(false), Optional.of(3)));
+            planner, null, new Fallback(counts, fallback), new EngineLog(false), Optional.of(3)));
   }
 
   /** Lets so many pages after the first succeed. */

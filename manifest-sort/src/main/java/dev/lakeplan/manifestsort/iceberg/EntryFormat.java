@@ -1,6 +1,8 @@
 package dev.lakeplan.manifestsort.iceberg;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.lakeplan.iceberg.internal.avro.AvroBlocks;
+import dev.lakeplan.iceberg.internal.io.IoFailures;
 import dev.lakeplan.manifestsort.spi.KeyField;
 import dev.lakeplan.manifestsort.spi.Manifest;
 import java.util.ArrayList;
@@ -18,14 +20,15 @@ import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableMetadata;
-import org.apache.iceberg.avro.AvroSchemaUtil;
 import org.apache.iceberg.types.Types;
-import org.apache.iceberg.util.JsonUtil;
 
 /**
  * How the entries of one partition spec and one kind of content are written, as the table is now.
  */
 final class EntryFormat {
+  /** Not Iceberg's, whose Jackson an engine's runtime jar has relocated. */
+  private static final ObjectMapper JSON = new ObjectMapper();
+
   /** Version 1 requires this field, and no reader uses it. */
   static final Types.NestedField BLOCK_SIZE =
       Types.NestedField.required(105, "block_size_in_bytes", Types.LongType.get());
@@ -167,13 +170,14 @@ final class EntryFormat {
     entry.add(Types.NestedField.required(2, "data_file", Types.StructType.of(fileFields())));
     Schema schema = schemaWithSources();
     return avro.header(
-        AvroSchemaUtil.convert(new Schema(entry), "manifest_entry").toString(),
+        IcebergAvro.schemaJson(new Schema(entry), "manifest_entry"),
         Map.of(
             "schema", SchemaParser.toJson(schema),
             "schema-id", Integer.toString(schema.schemaId()),
             "partition-spec",
-                JsonUtil.parse(
-                    PartitionSpecParser.toJson(spec), json -> json.get("fields").toString()),
+                IoFailures.onStorage(() -> JSON.readTree(PartitionSpecParser.toJson(spec)))
+                    .get("fields")
+                    .toString(),
             "partition-spec-id", Integer.toString(spec.specId()),
             "format-version", Integer.toString(table.formatVersion()),
             "content", contentName()));

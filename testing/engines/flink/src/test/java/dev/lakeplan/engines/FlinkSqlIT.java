@@ -1,6 +1,7 @@
 package dev.lakeplan.engines;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.lakeplan.testing.Planning;
 import dev.lakeplan.testing.Plans;
@@ -19,8 +20,10 @@ import java.util.stream.IntStream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.table.api.EnvironmentSettings;
 import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.api.TableResult;
 import org.apache.flink.types.Row;
 import org.apache.flink.util.CloseableIterator;
+import org.apache.flink.util.CollectionUtil;
 import org.apache.iceberg.IcebergBuild;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -74,6 +77,11 @@ class FlinkSqlIT {
           "CREATE CATALOG %s WITH ('type' = 'iceberg'%s)"
               .formatted(planning.catalog(), properties));
     }
+    environment.executeSql(
+        """
+        CREATE CATALOG lake WITH (
+          'type' = 'lakeplan', 'lakeplan.delegate' = 'rest', 'uri' = '%s', 'lakeplan.cache-dir' = '%s')"""
+            .formatted(server.uri(), folder.resolve("index")));
     return environment;
   }
 
@@ -173,5 +181,90 @@ class FlinkSqlIT {
           .as("the snapshot and the append")
           .isGreaterThan(1);
     }
+  }
+
+  /** Flink gives a procedure's rows without the names of their columns. */
+  private static List<Map<String, Object>> call(String statement) {
+    TableResult result = batch.executeSql(statement);
+    List<String> names = result.getResolvedSchema().getColumnNames();
+    List<Map<String, Object>> rows = new ArrayList<>();
+    for (Row row : CollectionUtil.iteratorToList(result.collect())) {
+      Map<String, Object> values = new HashMap<>();
+      names.forEach(name -> values.put(name, row.getField(names.indexOf(name))));
+      rows.add(values);
+    }
+    return rows;
+  }
+
+  @Test
+  void theCatalogOfOurTypeReadsWritesAndHasProcedures() {
+    change(
+        Planning.STOCK,
+        "CREATE TABLE lake.db.`calls-1` (id INT, name STRING, region INT) PARTITIONED BY (region)");
+    change(
+        Planning.STOCK,
+        "INSERT INTO lake.db.`calls-1` VALUES (1, 'a', 1), (2, 'z', 1), (3, 'm', 2)");
+    change(
+        Planning.STOCK,
+        "INSERT INTO lake.db.`calls-1` VALUES (4, 'b', 1), (5, 'y', 1), (6, 'n', 2)");
+    Plans before = Plans.of("lake");
+
+    Map<String, Object> dry =
+        call("CALL lake.sys.compact_manifest(`table` => 'db.calls-1', dry_run => true, force => true)")
+            .get(0);
+    Map<String, Object> pass =
+        call("""
+        CALL lake.`system`.compact_manifest(`table` => 'db.`calls-1`',
+          manifest_sort_order => 'partition-first', manifest_sort_max_rewrite_size => '1 gb')""")
+            .get(0);
+    List<Map<String, Object>> columns =
+        call("CALL lake.sys.index(`table` => 'db.calls-1', columns => 'name')");
+    List<Map<String, Object>> funnel =
+        call("CALL lake.sys.explain_scan('lake.db.calls-1', 'name = ''m''')");
+
+    assertThat(dry.get("rewritten_manifests")).isEqualTo(2);
+    assertThat(dry.get("snapshot_id")).isNull();
+    assertThat(pass.get("manifests_after")).isEqualTo(1);
+    assertThat(
+            call(
+                "SELECT snapshot_id FROM by_stock.db.`calls-1$snapshots` WHERE operation = 'replace'"))
+        .containsExactly(Map.of("snapshot_id", pass.get("snapshot_id")));
+    assertThat(columns.get(0))
+        .containsEntry("column_name", "name")
+        .containsEntry("covered_files", 4L)
+        .containsEntry("index_keys", 6L);
+    assertThat(funnel)
+        .map(row -> row.get("stage") + " " + row.get("files"))
+        .startsWith("total 4")
+        .endsWith("file column statistics 3", "value index 1", "planned 1");
+    assertThat(call("SELECT id FROM lake.db.`calls-1` WHERE name = 'm'"))
+        .containsExactly(Map.of("id", 3));
+    assertThat(Plans.of("lake").since(before).onServer()).isPositive();
+    assertThat(call("SHOW PROCEDURES IN lake.sys"))
+        .map(row -> row.get("procedure name"))
+        .containsExactly("compact_manifest", "explain_scan", "index");
+  }
+
+  @Test
+  void aMistakeInACallIsNamedAndNothingIsWritten() {
+    change(Planning.STOCK, "CREATE TABLE $db.mistakes (id INT)");
+    change(Planning.STOCK, "INSERT INTO $db.mistakes VALUES (1)");
+    Map<String, String> mistakes =
+        Map.of(
+            "CALL lake.sys.compact_manifest('db.mistakes', 'sideways')", "Unknown order 'sideways'",
+            "CALL lake.sys.compact_manifest('db.mistakes', 'bucket-first')",
+                "Cannot sort lake.db.mistakes by bucket-first",
+            "CALL lake.sys.compact_manifest('mistakes')", "such as 'db.t'",
+            "CALL lake.sys.compact_manifest('by_stock.db.mistakes')", "catalog by_stock",
+            "CALL lake.sys.explain_scan('db.none')", "db.none",
+            "CALL lake.db.explain_scan('db.mistakes')", "explain_scan",
+            "SELECT * FROM lake.db.missing", "'missing' not found",
+            "CREATE CATALOG typed WITH ('type' = 'lakeplan', 'catalog-type' = 'rest')",
+                "set lakeplan.delegate to rest");
+
+    mistakes.forEach(
+        (statement, words) ->
+            assertThatThrownBy(() -> call(statement)).as(statement).hasStackTraceContaining(words));
+    assertThat(call("SELECT * FROM by_stock.db.`mistakes$snapshots`")).hasSize(1);
   }
 }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.lakeplan.testing.Output;
 import dev.lakeplan.testing.Program;
+import java.io.File;
 import java.io.IOException;
 import java.lang.reflect.InvocationTargetException;
 import java.nio.file.Files;
@@ -112,29 +113,31 @@ class CatalogJarIT {
   void everyMemberOfIcebergThatItNamesIsInThisRuntime() throws IOException {
     Set<String> missing = new TreeSet<>();
     AtomicInteger found = new AtomicInteger();
-    try (JarFile jar = new JarFile(built.toFile())) {
-      for (JarEntry entry : Collections.list(jar.entries())) {
-        if (entry.getName().endsWith(".class")) {
-          for (Member member : Member.namedBy(jar.getInputStream(entry).readAllBytes())) {
-            if (member.exists()) {
-              found.incrementAndGet();
-            } else {
-              missing.add(entry.getName().replaceAll(".*/", "") + " " + member);
+    for (File file : List.of(built.toFile(), new File(System.getProperty("binding.jar")))) {
+      try (JarFile jar = new JarFile(file)) {
+        for (JarEntry entry : Collections.list(jar.entries())) {
+          if (entry.getName().endsWith(".class")) {
+            for (Member member : Member.namedBy(jar.getInputStream(entry).readAllBytes())) {
+              if (member.exists()) {
+                found.incrementAndGet();
+              } else {
+                missing.add(entry.getName().replaceAll(".*/", "") + " " + member);
+              }
             }
           }
         }
       }
     }
-
     assertThat(found).hasValueGreaterThan(500);
     assertThat(missing)
         .as("but for what only Iceberg 1.12 can call")
         .allMatch(member -> member.matches(".*(Labels|LoadContext).*"));
   }
 
-  /** A method or field of Iceberg. */
+  /** A method or field of Iceberg. One that a lambda implements has no descriptor. */
   private record Member(String owner, String name, String descriptor) {
     private static final Set<Integer> REFERENCE_TAGS = Set.of(9, 10, 11);
+    private static final int LAMBDA_TAG = 18;
 
     static List<Member> namedBy(byte[] classFile) {
       ClassReader reader = new ClassReader(classFile);
@@ -149,6 +152,14 @@ class CatalogJarIT {
                   reader.readClass(at, buffer),
                   reader.readUTF8(nameAndType, buffer),
                   reader.readUTF8(nameAndType + 2, buffer)));
+        } else if (at > 0 && reader.readByte(at - 1) == LAMBDA_TAG) {
+          int nameAndType = reader.getItem(reader.readUnsignedShort(at + 2));
+          String type = reader.readUTF8(nameAndType + 2, buffer);
+          members.add(
+              new Member(
+                  Type.getReturnType(type).getInternalName(),
+                  reader.readUTF8(nameAndType, buffer),
+                  null));
         }
       }
       members.removeIf(member -> !member.owner().startsWith("org/apache/iceberg/"));
@@ -163,6 +174,14 @@ class CatalogJarIT {
       }
     }
 
+    /** The jar shares only Parquet among the libraries that Iceberg relocates. */
+    private boolean isDeclaredAs(String declared) {
+      return descriptor == null
+          ? declared.startsWith(name + "(")
+              && !declared.matches(".*/shaded/(?!org/apache/parquet).*")
+          : declared.equals(name + descriptor);
+    }
+
     private boolean isIn(Class<?> type) {
       Stream<String> declared =
           Stream.of(
@@ -173,7 +192,7 @@ class CatalogJarIT {
                   Stream.of(type.getDeclaredFields())
                       .map(each -> each.getName() + each.getType().descriptorString()))
               .flatMap(each -> each);
-      return declared.anyMatch((name + descriptor)::equals)
+      return declared.anyMatch(this::isDeclaredAs)
           || Stream.concat(
                   Stream.ofNullable(type.isInterface() ? Object.class : type.getSuperclass()),
                   Stream.of(type.getInterfaces()))

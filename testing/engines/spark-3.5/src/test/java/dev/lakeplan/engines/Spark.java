@@ -23,6 +23,7 @@ import org.apache.spark.sql.SparkSession;
  * statements, {@code $t} stands for the table and {@code $catalog} for its catalog.
  */
 final class Spark {
+  static final boolean IS_SPARK_3 = System.getProperty("binding.jar").endsWith("3.5.jar");
   static final Spark SHARED = new Spark();
 
   final Path folder;
@@ -48,9 +49,7 @@ final class Spark {
             .config("spark.ui.enabled", false)
             .config("spark.sql.warehouse.dir", folder.resolve("spark").toString())
             .config("spark.sql.shuffle.partitions", 2)
-            .config(
-                "spark.sql.extensions",
-                "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions");
+            .config("spark.sql.extensions", extensions());
     // Clusters use either serializer, so the runs on the two versions of Iceberg have one each.
     if (!IcebergBuild.version().startsWith("1.11")) {
       builder.config("spark.serializer", "org.apache.spark.serializer.KryoSerializer");
@@ -60,6 +59,21 @@ final class Spark {
       addCatalog(planning.catalog(), planning.properties(server.uri(), folder.resolve("index")));
     }
     sql(Planning.STOCK, "", "CREATE NAMESPACE $catalog.db");
+  }
+
+  /**
+   * Ours are for Spark 3.5 alone, in either order. The runs on two versions of Iceberg have one
+   * each.
+   */
+  private static String extensions() {
+    String icebergs = "org.apache.iceberg.spark.extensions.IcebergSparkSessionExtensions";
+    String ours = "dev.lakeplan.spark.LakeplanExtensions";
+    if (!IS_SPARK_3) {
+      return icebergs;
+    }
+    return IcebergBuild.version().startsWith("1.11")
+        ? ours + "," + icebergs
+        : icebergs + "," + ours;
   }
 
   void addCatalog(String name, Map<String, String> properties) {

@@ -86,6 +86,7 @@ public record PartFolder(FileIO io, String location) {
     if (readSealed(name).filter(old -> Arrays.equals(old.bytes(), bytes)).isPresent()) {
       return;
     }
+    deleteChecksumOf(name);
     try (OutputStream out = io.newOutputFile(location + name).createOrOverwrite()) {
       out.write(bytes);
     } catch (IOException e) {
@@ -128,5 +129,16 @@ public record PartFolder(FileIO io, String location) {
   /** Deletes a file. A failure is only logged. */
   public void delete(String name) {
     IoFailures.deleteUnused(io, location + name);
+    deleteChecksumOf(name);
+  }
+
+  /**
+   * An engine on local disk keeps one beside each file that it writes, and rejects a file that
+   * differs.
+   */
+  private void deleteChecksumOf(String name) {
+    if (location.startsWith("file:") || location.startsWith("/")) {
+      IoFailures.deleteUnused(io, location + "." + name + ".crc");
+    }
   }
 }

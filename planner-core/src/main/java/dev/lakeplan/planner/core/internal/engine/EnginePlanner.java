@@ -1,14 +1,18 @@
 package dev.lakeplan.planner.core.internal.engine;
 
 import dev.lakeplan.iceberg.internal.avro.ByteSink;
+import dev.lakeplan.planner.PruningReport;
 import dev.lakeplan.planner.PruningStage;
+import dev.lakeplan.planner.ScanRequest;
 import dev.lakeplan.planner.core.internal.MemoryBudget;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
 import dev.lakeplan.planner.core.internal.json.JsonFields;
 import dev.lakeplan.planner.core.internal.scan.Page;
 import dev.lakeplan.planner.core.internal.scan.PageBinary;
 import dev.lakeplan.planner.core.internal.scan.Planning;
+import dev.lakeplan.planner.core.internal.scan.PruningFunnel;
 import dev.lakeplan.planner.core.internal.scan.PruningTotals;
+import dev.lakeplan.planner.core.internal.scan.Scan;
 import dev.lakeplan.planner.core.internal.scan.Selection;
 import dev.lakeplan.planner.core.internal.scan.Tokens;
 import dev.lakeplan.planner.internal.ScanFacts;
@@ -60,6 +64,12 @@ public final class EnginePlanner {
                 Tokens.readRanges(json.required(EngineScan.RANGES)),
                 json.flag(EngineScan.EXACT, false));
     return answer(new byte[0], page, scan);
+  }
+
+  /** Counts what each stage removes from a scan. */
+  public PruningReport explain(Table table, ScanRequest request) {
+    return PruningFunnel.of(
+        index, new Selection(Scan.of(table, request), table, stages, index, false));
   }
 
   private Planning planning(Table table, EngineScan scan) {
