@@ -56,7 +56,7 @@ final class Lake implements AutoCloseable {
   final Table table;
   private final Path folder;
   private final Warehouse warehouse;
-  private final ScanPlanner planner = new ColumnarPlanner(PlannerConfig.defaults());
+  final ScanPlanner planner = new ColumnarPlanner(PlannerConfig.defaults());
 
   Lake(Path folder, int version, Schema schema) {
     this.folder = folder;

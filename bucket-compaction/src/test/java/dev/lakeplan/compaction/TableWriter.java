@@ -9,13 +9,17 @@ import java.util.stream.IntStream;
 import java.util.stream.StreamSupport;
 import org.apache.commons.io.function.Uncheck;
 import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Schema;
+import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.SortOrder;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
@@ -88,6 +92,41 @@ final class TableWriter {
       known = List.of();
       return false;
     }
+  }
+
+  /** Copies a file without some of its rows, and with others changed, as copy-on-write does. */
+  void copyOnWrite(FileScanTask task, List<Record> liveRows) {
+    OverwriteFiles overwrite = table.newOverwrite().deleteFile(task.file());
+    write(
+            liveRows.stream()
+                .filter(row -> random.nextInt(4) > 0)
+                .map(row -> random.nextBoolean() ? row : rows.apply((Integer) row.get(0)))
+                .toList(),
+            FileFormat.PARQUET)
+        .forEach(overwrite::addFile);
+    overwrite.commit();
+  }
+
+  /**
+   * Writes a key twice in one commit, as Flink does: one of the rows is deleted by its position.
+   */
+  void upsertTwice() {
+    Record row = rows.apply(random.nextInt(nextId));
+    DataFile file = write(List.of(row, row), FileFormat.PARQUET).get(0);
+    RowDelta delta = table.newRowDelta().addDeletes(deleteOf(row)).addRows(file);
+    FileScanTask task =
+        new BaseFileScanTask(
+            file,
+            null,
+            SchemaParser.toJson(table.schema()),
+            PartitionSpecParser.toJson(table.spec()),
+            null);
+    if (TableUtil.formatVersion(table) >= 3) {
+      addVector(task, delta.validateFromSnapshot(table.currentSnapshot().snapshotId()));
+    } else {
+      addPositions(new ArrayList<>(List.of(task)), delta);
+    }
+    delta.commit();
   }
 
   private OutputFileFactory files(FileFormat format) {

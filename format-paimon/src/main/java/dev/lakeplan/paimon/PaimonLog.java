@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.fileio.Location;
 import dev.lakeplan.lookahead.spi.Commit;
+import dev.lakeplan.lookahead.spi.FileChanges;
 import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.lookahead.spi.HistoryChangedException;
@@ -17,6 +18,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
@@ -41,7 +43,11 @@ final class PaimonLog implements FollowedTable<FileSummary> {
       List.of("data-evolution.enabled", "chain-table.enabled");
 
   private record Opening(
-      long offset, SnapshotFolder folder, SnapshotHistory history, StreamedFiles files) {
+      long offset,
+      SnapshotFolder folder,
+      SnapshotHistory history,
+      StreamedFiles files,
+      Overwrites overwrites) {
     long numberOf(long id) {
       if (id < offset) {
         throw new HistoryChangedException();
@@ -92,7 +98,7 @@ final class PaimonLog implements FollowedTable<FileSummary> {
         new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon, true));
     SnapshotHistory history = new SnapshotHistory(folder, name, branch);
     long offset = before == null ? 0 : before.offset() + IDS_PER_OPENING;
-    opening = new Opening(offset, folder, history, files);
+    opening = new Opening(offset, folder, history, files, new Overwrites(paimon, files));
     return new Extent(
         name,
         history.identity(),
@@ -149,6 +155,29 @@ final class PaimonLog implements FollowedTable<FileSummary> {
     return manifests.stream().mapToLong(ManifestFileMeta::numAddedFiles).sum() <= MAX_FETCHED_FILES
         ? manifests.stream().flatMap(read).toList()
         : () -> manifests.stream().flatMap(read).iterator();
+  }
+
+  @Override
+  public Supplier<FileChanges<FileSummary>> changes(long id) {
+    Opening now = current();
+    Snapshot snapshot = now.snapshot(id);
+    List<ManifestFileMeta> delta =
+        now.history().reading(snapshot, () -> now.files().deltaOf(snapshot));
+    Supplier<FileChanges<FileSummary>> read =
+        () ->
+            now.overwrites().needsSnapshotBefore()
+                ? now.history()
+                    .readingWithPrevious(
+                        snapshot, previous -> now.overwrites().of(snapshot, delta, previous))
+                : now.history()
+                    .reading(
+                        snapshot, () -> now.overwrites().of(snapshot, delta, Optional.empty()));
+    if (delta.stream().mapToLong(each -> each.numAddedFiles() + each.numDeletedFiles()).sum()
+        > MAX_FETCHED_FILES) {
+      return read;
+    }
+    FileChanges<FileSummary> changes = read.get();
+    return () -> changes;
   }
 
   @Override

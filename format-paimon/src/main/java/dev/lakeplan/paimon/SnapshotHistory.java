@@ -14,6 +14,7 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.paimon.Snapshot;
 
@@ -115,6 +116,27 @@ final class SnapshotHistory {
       throw TailCursor.markOf(now).equals(TailCursor.markOf(snapshot))
           ? e
           : new HistoryChangedException();
+    }
+  }
+
+  /**
+   * Reads the files of a snapshot and of the one before it, which only the first snapshot lacks.
+   */
+  <T> T readingWithPrevious(Snapshot snapshot, Function<Optional<Snapshot>, T> step) {
+    if (snapshot.id() == Snapshot.FIRST_SNAPSHOT_ID) {
+      return reading(snapshot, () -> step.apply(Optional.empty()));
+    }
+    try {
+      Snapshot previous = snapshot(snapshot.id() - 1);
+      return reading(previous, () -> reading(snapshot, () -> step.apply(Optional.of(previous))));
+    } catch (FollowException e) {
+      throw e.reason() == Reason.EXPIRED && folder.read(snapshot.id()).isPresent()
+          ? new FollowException(
+              Reason.EXPIRED,
+              "Snapshot %d of %s changes rows, and the snapshot before it has expired"
+                  .formatted(snapshot.id(), name),
+              e)
+          : e;
     }
   }
 

@@ -56,7 +56,7 @@ final class StreamedFiles {
     producerBySchema.put(table.schema().id(), options.changelogProducer());
   }
 
-  private SnapshotReader reader(ScanMode mode) {
+  SnapshotReader reader(ScanMode mode) {
     SnapshotReader reader = table.newSnapshotReader().withMode(mode);
     // Postponed rows reach the changelog when a compaction gives them a bucket.
     if (options.bucket() == BucketMode.POSTPONE_BUCKET
@@ -89,7 +89,15 @@ final class StreamedFiles {
 
   /** The manifests with a scannable snapshot's new files, as far as the filter needs them. */
   List<ManifestFileMeta> manifestsOf(Snapshot snapshot) {
-    boolean changelog = readsChangelog(snapshot);
+    return manifestsOf(snapshot, readsChangelog(snapshot));
+  }
+
+  /** The manifests with the files that a snapshot added to the table or removed from it. */
+  List<ManifestFileMeta> deltaOf(Snapshot snapshot) {
+    return manifestsOf(snapshot, false);
+  }
+
+  private List<ManifestFileMeta> manifestsOf(Snapshot snapshot, boolean changelog) {
     Location list =
         manifestFile(changelog ? snapshot.changelogManifestList() : snapshot.deltaManifestList());
     return guarding(
@@ -111,7 +119,17 @@ final class StreamedFiles {
   }
 
   List<FileSummary> addedBy(Snapshot snapshot, ManifestFileMeta manifest) {
-    SnapshotReader reader = readsChangelog(snapshot) ? changelogs : deltas;
+    return read(readsChangelog(snapshot) ? changelogs : deltas, manifest).stream()
+        .filter(entry -> entry.kind() == FileKind.ADD)
+        .map(entry -> describe(entry.partition(), entry.bucket(), entry.file(), null))
+        .toList();
+  }
+
+  List<ManifestEntry> entriesOfDelta(ManifestFileMeta manifest) {
+    return read(deltas, manifest);
+  }
+
+  private List<ManifestEntry> read(SnapshotReader reader, ManifestFileMeta manifest) {
     Location file = manifestFile(manifest.fileName());
     return guarding(
         file,
@@ -120,10 +138,7 @@ final class StreamedFiles {
           if (entries.size() < manifest.numAddedFiles() + manifest.numDeletedFiles()) {
             requireSize(file, manifest.fileSize());
           }
-          return entries.stream()
-              .filter(entry -> entry.kind() == FileKind.ADD)
-              .map(entry -> describe(entry.partition(), entry.bucket(), entry.file(), null))
-              .toList();
+          return entries;
         });
   }
 
@@ -162,7 +177,7 @@ final class StreamedFiles {
   }
 
   /** Paimon's rendering of a partition is not known to be safe for concurrent use. */
-  private synchronized FileSummary describe(
+  synchronized FileSummary describe(
       BinaryRow partition, int bucket, DataFileMeta file, @Nullable DeletionFile vector) {
     Location inBucket = BridgedFileIO.locationOf(paths.bucketPath(partition, bucket));
     return new FileSummary(

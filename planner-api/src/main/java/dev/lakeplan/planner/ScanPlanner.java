@@ -1,6 +1,7 @@
 package dev.lakeplan.planner;
 
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NoSuchPlanIdException;
 import org.apache.iceberg.exceptions.NoSuchPlanTaskException;
@@ -69,6 +70,24 @@ public interface ScanPlanner extends AutoCloseable {
    * @throws UnreadableMetadataException if a manifest or manifest list cannot be read
    */
   PruningReport explain(Table table, ScanRequest request);
+
+  /**
+   * Compares a snapshot with its parent, in two steps. This call reads both manifest lists, and
+   * indexes the manifests in which they differ. It keeps next to nothing in memory, so a reader may
+   * make it for many snapshots ahead. The supplier then compares the files.
+   *
+   * @param table a data table
+   * @param snapshotId the snapshot, of any operation. If it has no parent, all its files are new.
+   * @param filter keeps the files that may hold matching rows, by the table's current column names
+   * @return the second step, which does its work on each call and may throw what this method does
+   * @throws InvalidScanException if the filter does not fit the table, or the snapshot or its
+   *     parent has expired
+   * @throws UnsupportedScanException if the table cannot be planned, and always by default
+   * @throws UnreadableMetadataException if a manifest or manifest list cannot be read
+   */
+  default Supplier<SnapshotDiff> changes(Table table, long snapshotId, Filter filter) {
+    throw new UnsupportedScanException(getClass().getName() + " cannot compare snapshots");
+  }
 
   /**
    * Reads the current snapshot's manifest list and indexes its manifests, so that the next plan

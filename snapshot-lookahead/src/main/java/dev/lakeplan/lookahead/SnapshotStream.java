@@ -1,6 +1,7 @@
 package dev.lakeplan.lookahead;
 
 import dev.lakeplan.lookahead.spi.Commit;
+import dev.lakeplan.lookahead.spi.FileChanges;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.FollowedTable;
@@ -19,8 +20,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Delivers a table's appends in commit order, each at least once. It serves one thread, but any may
- * close it.
+ * Delivers a table's appends, and if asked its other changes, in commit order and each at least
+ * once. It serves one thread, but any may close it.
  *
  * <pre>{@code
  * try (SnapshotStream<FileScanTask> stream = SnapshotStream.open(log, StreamOptions.defaults())) {
@@ -38,10 +39,11 @@ public final class SnapshotStream<F> implements AutoCloseable {
 
   private final FollowedTable<F> table;
   private final StreamOptions options;
-  private final Lookahead<FollowedTable.Fetched<F>> lookahead;
+  private final Lookahead<ReadAhead.Entry<F>> lookahead;
   private final CountDownLatch closed = new CountDownLatch(1);
   private final @Nullable StoredPosition stored;
   private final boolean resumed;
+  private final long firstId;
   private FollowedTable.Extent extent;
   private long nextId;
 
@@ -49,6 +51,10 @@ public final class SnapshotStream<F> implements AutoCloseable {
   private @Nullable String cursor;
 
   private boolean catchingUp;
+
+  /** While catching up, the commits up to the end that the stream opened with; null until read. */
+  private @Nullable List<Commit> backlog;
+
   private boolean idsAreStale;
   private long pauseMillis = SHORTEST_PAUSE_MILLIS;
 
@@ -61,10 +67,11 @@ public final class SnapshotStream<F> implements AutoCloseable {
             ? null
             : new StoredPosition(
                 options.consumer, extent, table.sharedPosition(options.consumer.name));
-    this.lookahead = new Lookahead<>(table);
+    this.lookahead = new Lookahead<>(new ReadAhead<>(table, options.emitsChanges));
     this.catchingUp = options.catchesUp;
     this.resumed = stored != null && stored.exists();
     seek(stored != null && resumed ? startAt(stored.cursor()) : options.start);
+    this.firstId = nextId;
     if (stored != null) {
       stored.claim(cursor);
     }
@@ -79,9 +86,13 @@ public final class SnapshotStream<F> implements AutoCloseable {
    * @return the stream, which the caller closes
    * @throws FollowException if the position has expired or is otherwise lost, or the table cannot
    *     be read
-   * @throws IllegalArgumentException if the start is a time in the future
+   * @throws IllegalArgumentException if the start is a time in the future, or the options both emit
+   *     changes and stop at them
    */
   public static <F> SnapshotStream<F> open(FollowedTable<F> table, StreamOptions options) {
+    if (options.emitsChanges && options.stopsAtChanges) {
+      throw new IllegalArgumentException("A stream cannot both emit changes and stop at them");
+    }
     return new SnapshotStream<>(table, options);
   }
 
@@ -141,14 +152,34 @@ public final class SnapshotStream<F> implements AutoCloseable {
    *     returns.
    * @return false if nothing was committed in the given time, or the stream has ended
    * @throws FollowException if the stream cannot go on, for now or for good
+   * @throws IllegalStateException if the stream emits changes, for which this call has no handler
    */
   public boolean next(Duration wait, Consumer<StreamEvent<F>> handler) {
+    if (options.emitsChanges) {
+      throw new IllegalStateException("A stream that emits changes needs a handler for them");
+    }
+    return next(wait, handler, change -> {});
+  }
+
+  /**
+   * Gives the next event to one of two handlers, and is otherwise like {@link #next(Duration,
+   * Consumer)}.
+   *
+   * @param wait how long to wait for a commit; zero to look only once
+   * @param handler takes appends, the full state and notices
+   * @param changeHandler takes overwrites and deletes, if the stream {@linkplain
+   *     StreamOptions#withEmitChanges emits} them
+   * @return false if nothing was committed in the given time, or the stream has ended
+   * @throws FollowException if the stream cannot go on, for now or for good
+   */
+  public boolean next(
+      Duration wait, Consumer<StreamEvent<F>> handler, Consumer<ChangeEvent<F>> changeHandler) {
     long start = System.nanoTime();
     while (!hasEnded()) {
       save();
       String before = cursor;
       try {
-        if (step(handler)) {
+        if (step(handler, changeHandler)) {
           pauseMillis = SHORTEST_PAUSE_MILLIS;
           return true;
         }
@@ -170,10 +201,11 @@ public final class SnapshotStream<F> implements AutoCloseable {
   }
 
   /** Returns whether an event was delivered. */
-  private boolean step(Consumer<StreamEvent<F>> handler) {
+  private boolean step(Consumer<StreamEvent<F>> handler, Consumer<ChangeEvent<F>> changeHandler) {
     if (idsAreStale) {
       extent = table.open();
       seek(startAt(cursor));
+      backlog = null;
       idsAreStale = false;
     }
     if (cursor == null) {
@@ -186,7 +218,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     if (catchingUp && catchUp(handler)) {
       return true;
     }
-    catchingUp = false;
+    catchingUp &= options.emitsChanges && nextId < extent.end();
     int window =
         options.follows
             ? options.lookahead
@@ -194,7 +226,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     if (window <= 0) {
       return false;
     }
-    Lookahead.Next<FollowedTable.Fetched<F>> found =
+    Lookahead.Next<ReadAhead.Entry<F>> found =
         lookahead.findNextScannable(
             nextId,
             fetched -> fetched.commit().effect() != Commit.Effect.NONE,
@@ -210,7 +242,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     }
     Commit commit = found.snapshot().get().commit();
     if (commit.effect() == Commit.Effect.APPEND) {
-      return deliver(commit, StreamEvent.Scope.APPEND, found.snapshot().get().files(), handler);
+      return deliver(commit, StreamEvent.Scope.APPEND, found.snapshot().get().appended(), handler);
     }
     if (options.stopsAtChanges) {
       save();
@@ -220,16 +252,46 @@ public final class SnapshotStream<F> implements AutoCloseable {
               .formatted(commit.snapshotId(), extent.name(), commit.operation()),
           null);
     }
-    handler.accept(new StreamEvent.Skipped<>(commit));
+    Optional<FileChanges<F>> changes =
+        options.emitsChanges ? changesOf(found.snapshot().get()) : Optional.empty();
+    if (changes.isPresent()) {
+      changeHandler.accept(
+          new ChangeEvent<>(commit, changes.get(), table.cursorBefore(commit.id() + 1)));
+    } else {
+      handler.accept(new StreamEvent.Skipped<>(commit));
+    }
     moveTo(commit.id() + 1);
     save();
     return true;
   }
 
+  /**
+   * A change is told from the snapshot before it, which the oldest may have lost. A reader that
+   * asks for whatever is left goes without that one change, and any other must hear that it has a
+   * gap.
+   */
+  private Optional<FileChanges<F>> changesOf(ReadAhead.Entry<F> snapshot) {
+    try {
+      return Optional.of(snapshot.changes().get());
+    } catch (FollowException e) {
+      boolean fromEarliest =
+          !resumed && options.start == Start.At.EARLIEST && snapshot.commit().id() == firstId;
+      if (fromEarliest && e.reason() == Reason.EXPIRED) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
   private boolean catchUp(Consumer<StreamEvent<F>> handler) {
+    if (backlog == null) {
+      backlog = table.commits(nextId, extent.end());
+    }
+    boolean spansChanges = !options.stopsAtChanges && !options.emitsChanges;
+    int left = (int) Math.max(0, extent.end() - nextId);
     List<Commit> commits =
-        table.commits(nextId, extent.end()).stream()
-            .takeWhile(commit -> !options.stopsAtChanges || commit.effect() != Commit.Effect.CHANGE)
+        backlog.subList(backlog.size() - left, backlog.size()).stream()
+            .takeWhile(commit -> spansChanges || commit.effect() != Commit.Effect.CHANGE)
             .toList();
     if (commits.stream().noneMatch(commit -> commit.effect() == Commit.Effect.APPEND)) {
       return false;
@@ -246,7 +308,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
       Commit commit, StreamEvent.Scope scope, Iterable<F> files, Consumer<StreamEvent<F>> handler) {
     handler.accept(
         new StreamEvent.Plan<>(commit, scope, files, table.cursorBefore(commit.id() + 1)));
-    catchingUp = false;
+    catchingUp &= options.emitsChanges;
     moveTo(commit.id() + 1);
     save();
     return true;

@@ -13,6 +13,7 @@ public final class StreamOptions {
   Start start = Start.At.LATEST;
   @Nullable NamedConsumer consumer;
   boolean stopsAtChanges;
+  boolean emitsChanges;
   boolean catchesUp;
   boolean follows = true;
   int lookahead = 256;
@@ -33,6 +34,7 @@ public final class StreamOptions {
     copy.start = start;
     copy.consumer = consumer;
     copy.stopsAtChanges = stopsAtChanges;
+    copy.emitsChanges = emitsChanges;
     copy.catchesUp = catchesUp;
     copy.follows = follows;
     copy.lookahead = lookahead;
@@ -70,10 +72,21 @@ public final class StreamOptions {
   }
 
   /**
+   * Returns a copy that delivers overwrites and deletes, in order among the appends. Read such a
+   * stream with {@link SnapshotStream#next(java.time.Duration, Consumer, Consumer)}.
+   *
+   * @param emit true to deliver each such snapshot as a {@link ChangeEvent}; false, the default, to
+   *     skip it or stop there
+   */
+  public StreamOptions withEmitChanges(boolean emit) {
+    return with(copy -> copy.emitsChanges = emit);
+  }
+
+  /**
    * Returns a copy that catches up in one plan, or commit by commit.
    *
-   * @param asOnePlan true to deliver all that was appended before the stream opened as one plan;
-   *     false by default
+   * @param asOnePlan true to deliver all that was appended before the stream opened as one plan, or
+   *     as one between each two changes if those are emitted; false by default
    */
   public StreamOptions withCatchUp(boolean asOnePlan) {
     return with(copy -> copy.catchesUp = asOnePlan);

@@ -107,14 +107,17 @@ abstract class StreamTestBase {
 
   /** A plan as its sorted ids, and a notice as its operation. */
   static String text(StreamEvent<FileScanTask> event) {
-    if (event instanceof StreamEvent.Plan<FileScanTask> plan) {
-      return StreamSupport.stream(plan.files().spliterator(), false)
-          .map(task -> Integer.valueOf(task.file().location().replaceAll(".*/|\\..*", "")))
-          .sorted()
-          .toList()
-          .toString();
-    }
-    return event.commit().operation();
+    return event instanceof StreamEvent.Plan<FileScanTask> plan
+        ? ids(plan.files())
+        : event.commit().operation();
+  }
+
+  static String ids(Iterable<FileScanTask> files) {
+    return StreamSupport.stream(files.spliterator(), false)
+        .map(task -> Integer.valueOf(task.file().location().replaceAll(".*/|\\..*", "")))
+        .sorted()
+        .toList()
+        .toString();
   }
 
   static List<String> drain(SnapshotStream<FileScanTask> stream) {

@@ -34,7 +34,8 @@ import picocli.CommandLine.Option;
 final class TailCommand implements Callable<Integer> {
   private enum OnChange {
     SKIP,
-    STOP
+    STOP,
+    EMIT
   }
 
   record Parts(
@@ -71,8 +72,9 @@ final class TailCommand implements Callable<Integer> {
 
   @Option(
       names = "--on-change",
-      paramLabel = "skip|stop",
-      description = "What to do at an overwrite or delete. Default: skip, with a notice")
+      paramLabel = "skip|stop|emit",
+      description =
+          "What to do at an overwrite or delete. emit prints its files. Default: skip, with a notice")
   private OnChange onChange = OnChange.SKIP;
 
   @Option(names = "--catch-up", description = "Print all that was appended so far as one plan.")
@@ -93,6 +95,7 @@ final class TailCommand implements Callable<Integer> {
         StreamOptions.defaults()
             .withStart(Usage.parse("--from", from, Start::parse))
             .withStopAtChanges(onChange == OnChange.STOP)
+            .withEmitChanges(onChange == OnChange.EMIT)
             .withCatchUp(catchUp)
             .withFollow(!noFollow);
     Filter filter = Usage.filter(where);
@@ -141,7 +144,7 @@ final class TailCommand implements Callable<Integer> {
       }
       FailsafeExecutor<Boolean> retrying = Failsafe.with(whileUnreachable());
       while (!stream.hasEnded()) {
-        retrying.get(() -> stream.next(Duration.ofMinutes(1), output));
+        retrying.get(() -> stream.next(Duration.ofMinutes(1), output::print, output::printChange));
       }
     }
   }

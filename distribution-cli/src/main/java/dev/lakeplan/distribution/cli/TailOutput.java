@@ -1,14 +1,10 @@
 package dev.lakeplan.distribution.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.lakeplan.batch.ByteSizes;
-import dev.lakeplan.batch.internal.Words;
 import dev.lakeplan.distribution.rest.ReportJson;
 import dev.lakeplan.distribution.rest.TailJson;
+import dev.lakeplan.lookahead.ChangeEvent;
 import dev.lakeplan.lookahead.StreamEvent;
-import dev.lakeplan.lookahead.spi.FileSummary;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.lookahead.spi.HistoryChangedException;
@@ -16,33 +12,39 @@ import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
-import java.util.function.Consumer;
+import org.apache.commons.io.function.IOConsumer;
 
 /** Prints a stream's events. Each is flushed before it counts as taken. */
-record TailOutput<F>(Session session, FollowedTable<F> table, boolean json)
-    implements Consumer<StreamEvent<F>> {
+record TailOutput<F>(Session session, FollowedTable<F> table, boolean json) {
   /**
    * A line up to this size is written at once, so that a reader of the output never sees a part.
    */
   private static final int BUFFER_BYTES = 1 << 20;
 
-  @Override
-  public void accept(StreamEvent<F> event) {
-    if (!(event instanceof StreamEvent.Plan<F> plan)) {
+  void print(StreamEvent<F> event) {
+    if (event instanceof StreamEvent.Plan<F> plan) {
+      print(line -> TailJson.write(plan, table, line), text -> text.write(plan));
+    } else {
       session.warn(
           "Skipped snapshot %d (%s), which changes rows"
               .formatted(event.commit().snapshotId(), event.commit().operation()));
-      return;
     }
+  }
+
+  void printChange(ChangeEvent<F> change) {
+    print(line -> TailJson.write(change, table, line), text -> text.write(change));
+  }
+
+  private void print(IOConsumer<JsonGenerator> asJson, IOConsumer<TailText<F>> asText) {
     try {
       OutputStream out = new BufferedOutputStream(session.out(), BUFFER_BYTES);
       if (json) {
         JsonGenerator line = ReportJson.generator(out);
-        TailJson.write(plan, table, line);
+        asJson.accept(line);
         line.writeRaw('\n');
         line.flush();
       } else {
-        writeText(plan, out);
+        asText.accept(new TailText<>(table, out));
       }
       out.flush();
     } catch (IOException e) {
@@ -55,34 +57,6 @@ record TailOutput<F>(Session session, FollowedTable<F> table, boolean json)
     } catch (HistoryChangedException e) {
       throw new IllegalStateException(
           "The table was rolled back or dropped while a plan was printed", e);
-    }
-  }
-
-  private void writeText(StreamEvent.Plan<F> plan, OutputStream out) throws IOException {
-    String what =
-        switch (plan.scope()) {
-          case APPEND -> "appended";
-          case CATCH_UP -> "ends the appends of";
-          case FULL -> "holds";
-        };
-    out.write(
-        "Snapshot %d, of %s, %s:\n"
-            .formatted(plan.commit().snapshotId(), plan.commit().time(), what)
-            .getBytes(UTF_8));
-    for (F each : plan.files()) {
-      FileSummary file = table.describe(each);
-      String deletes =
-          file.deleteFiles().isEmpty()
-              ? ""
-              : ", with " + Words.count(file.deleteFiles().size(), "delete file");
-      out.write(
-          "  %s (%s, %s%s)\n"
-              .formatted(
-                  file.filePath(),
-                  Words.count(file.recordCount(), "row"),
-                  ByteSizes.format(file.fileSizeInBytes()),
-                  deletes)
-              .getBytes(UTF_8));
     }
   }
 }

@@ -18,6 +18,8 @@ import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -69,6 +71,56 @@ class TailTest {
     assertThat(answer.at("/skipped/0/operation").asText()).isEqualTo("delete");
     assertThat(tail("--from", "latest-full", "--json").json().findValuesAsText("content-offset"))
         .containsExactly("4");
+  }
+
+  @Test
+  void emitPrintsChangesAmongTheAppendsAndTheRouteTheSame() {
+    String data = table.location() + "/data/";
+    DeleteFile first = Fixtures.deletionVector(table, 0);
+    DeleteFile second =
+        FileMetadata.deleteFileBuilder(table.spec())
+            .copy(first)
+            .withPath(data + "second.puffin")
+            .withReferencedDataFile(data + "0.parquet")
+            .withContentOffset(4)
+            .withContentSizeInBytes(9)
+            .build();
+    table.newRowDelta().addDeletes(first).commit();
+    table
+        .newRowDelta()
+        .validateFromSnapshot(table.currentSnapshot().snapshotId())
+        .removeDeletes(first)
+        .addDeletes(second)
+        .commit();
+    table.newDelete().deleteFile(data + "0.parquet").commit();
+    Fixtures.append(table, 3, 4);
+
+    Output run = tail("--from", "earliest", "--json", "--on-change", "emit");
+
+    List<JsonNode> lines = run.text().lines().map(Http::parse).toList();
+    assertThat(run.err()).isEmpty();
+    assertThat(lines)
+        .map(line -> line.get("scope").asText())
+        .containsExactly("append", "append", "change", "change", "change", "append");
+    JsonNode vector = lines.get(3).at("/added-delete-files/0");
+    assertThat(vector.get("file-path").asText()).isEqualTo(second.location());
+    assertThat(vector.get("applies-to")).map(JsonNode::asText).containsExactly(data + "0.parquet");
+    assertThat(vector.at("/replaces/file-path").asText()).isEqualTo(first.location());
+    assertThat(lines.get(3).get("changed-files").findValuesAsText("file-path"))
+        .containsExactly(data + "0.parquet", first.location());
+    assertThat(lines.get(4).get("removed-files").findValuesAsText("file-path"))
+        .containsExactly(data + "0.parquet", second.location());
+    JsonNode answer = server.http().get(TAIL + "?from=earliest&on-change=emit").ok();
+    assertThat(answer.get("snapshots")).containsExactlyElementsOf(lines);
+    assertThat(answer.get("skipped")).isEmpty();
+    assertThat(tail("--from", "earliest", "--on-change", "emit").text())
+        .contains(
+            "changed rows (delete):",
+            "  added the deletion vector at byte 4 of " + second.location(),
+            "    in place of the deletion vector at byte 4 of " + first.location(),
+            "    for " + data + "0.parquet",
+            "  removed " + data + "0.parquet (10 rows");
+    server.http().get(TAIL + "?on-change=all").assertError(400, "emit, stop or skip");
   }
 
   @Test

@@ -1,6 +1,5 @@
 package dev.lakeplan.distribution.rest;
 
-import com.fasterxml.jackson.core.JsonGenerator;
 import dev.lakeplan.distribution.server.Access;
 import dev.lakeplan.distribution.server.Call;
 import dev.lakeplan.distribution.server.Reply;
@@ -8,16 +7,13 @@ import dev.lakeplan.distribution.server.Route;
 import dev.lakeplan.distribution.server.RouteGroup;
 import dev.lakeplan.lookahead.SnapshotStream;
 import dev.lakeplan.lookahead.Start;
-import dev.lakeplan.lookahead.StreamEvent;
 import dev.lakeplan.lookahead.StreamOptions;
 import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.planner.Filter;
 import jakarta.inject.Inject;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.SnapshotRef;
@@ -68,29 +64,32 @@ final class TailRoutes implements RouteGroup {
             call.query("where").map(Filter::parse).orElse(Filter.of(Expressions.alwaysTrue())));
     int most = number(call, "max-snapshots", 1, MAX_EVENTS);
     Duration wait = Duration.ofMillis(number(call, "wait-ms", 0, MAX_WAIT_MILLIS));
+    String onChange = choice(call, "on-change", "skip", "emit", "stop");
     StreamOptions options =
         StreamOptions.defaults()
             .withStart(
                 call.query("cursor")
                     .<Start>map(Start.Cursor::new)
                     .orElseGet(() -> Start.parse(call.query("from").orElse("latest"))))
-            .withStopAtChanges(chooses(call, "on-change", "stop", "skip"))
-            .withCatchUp(chooses(call, "catch-up", "true", "false"))
+            .withStopAtChanges(onChange.equals("stop"))
+            .withEmitChanges(onChange.equals("emit"))
+            .withCatchUp(choice(call, "catch-up", "false", "true").equals("true"))
             .withLookahead(most, WORKERS);
-    List<StreamEvent<FileScanTask>> events = new ArrayList<>();
+    TailAnswer<FileScanTask> answer = new TailAnswer<>(table);
     try (SnapshotStream<FileScanTask> stream = SnapshotStream.open(table, options)) {
       try {
-        for (boolean more = stream.next(wait, events::add); more && events.size() < most; ) {
-          more = stream.next(Duration.ZERO, events::add);
+        boolean more = stream.next(wait, answer::add, answer::addChange);
+        while (more && answer.hasRoom(most)) {
+          more = stream.next(Duration.ZERO, answer::add, answer::addChange);
         }
       } catch (FollowException e) {
         // What came before it is sent. The next poll meets the failure again.
-        if (events.isEmpty()) {
+        if (answer.isEmpty()) {
           throw e;
         }
       }
       String cursor = stream.cursor().orElseThrow();
-      return new Reply.Json(out -> write(events, table, cursor, ReportJson.generator(out)));
+      return new Reply.Json(out -> answer.write(cursor, ReportJson.generator(out)));
     } catch (NoSuchTableException e) {
       throw call.query("cursor").isEmpty()
           ? e
@@ -109,36 +108,14 @@ final class TailRoutes implements RouteGroup {
     return Math.min(most, Integer.parseInt(text));
   }
 
-  private static boolean chooses(Call call, String name, String yes, String no) {
-    String text = call.query(name).orElse(no);
-    if (!text.equals(yes) && !text.equals(no)) {
-      throw new BadRequestException("%s must be %s or %s, not '%s'", name, yes, no, text);
+  /** The first of the choices is the default. */
+  private static String choice(Call call, String name, String... choices) {
+    String text = call.query(name).orElse(choices[0]);
+    if (!List.of(choices).contains(text)) {
+      throw new BadRequestException(
+          "%s must be %s or %s, not '%s'",
+          name, String.join(", ", List.of(choices).subList(1, choices.length)), choices[0], text);
     }
-    return text.equals(yes);
-  }
-
-  private static <F> void write(
-      List<StreamEvent<F>> events, FollowedTable<F> table, String cursor, JsonGenerator json)
-      throws IOException {
-    json.writeStartObject();
-    json.writeArrayFieldStart("snapshots");
-    for (StreamEvent<F> event : events) {
-      if (event instanceof StreamEvent.Plan<F> plan) {
-        TailJson.write(plan, table, json);
-      }
-    }
-    json.writeEndArray();
-    json.writeArrayFieldStart("skipped");
-    for (StreamEvent<F> event : events) {
-      if (event instanceof StreamEvent.Skipped<F>) {
-        json.writeStartObject();
-        TailJson.writeCommit(event.commit(), json);
-        json.writeEndObject();
-      }
-    }
-    json.writeEndArray();
-    json.writeStringField("cursor", cursor);
-    json.writeEndObject();
-    json.flush();
+    return text;
   }
 }

@@ -37,6 +37,10 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataFiles;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.TableMetadata;
+import org.apache.iceberg.TableMetadataParser;
+import org.apache.iceberg.TableOperations;
 import org.apache.iceberg.TableUtil;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.hadoop.HadoopTables;
@@ -145,6 +149,24 @@ class ExpiryTest extends CleanupTestBase {
         .asString()
         .contains("The consumer etl loses its place");
     assertThat(table.snapshotIds()).hasSize(1);
+  }
+
+  @Test
+  void aConsumersLastSnapshotStaysHoweverOldIfTheNextChangesRows() {
+    append(0, 1);
+    assertThat(read()).isEqualTo(1);
+    TableOperations operations = ((HasTableOperations) table.table()).operations();
+    TableMetadata fresh = operations.current();
+    long position = fresh.currentSnapshot().snapshotId();
+    String longAgo =
+        TableMetadataParser.toJson(fresh).replaceAll("\"timestamp-ms\":\\d+", "\"timestamp-ms\":1");
+    operations.commit(fresh, TableMetadataParser.fromJson(longAgo));
+    table.table().newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
+
+    expire(ALL_OLD);
+
+    assertThat(table.snapshotIds()).hasSize(2).contains(position);
+    assertThat(table.table().snapshot(position).timestampMillis()).isEqualTo(1);
   }
 
   private void append(int from, int to) {

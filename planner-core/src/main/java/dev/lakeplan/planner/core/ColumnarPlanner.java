@@ -1,6 +1,7 @@
 package dev.lakeplan.planner.core;
 
 import dev.lakeplan.planner.Client;
+import dev.lakeplan.planner.Filter;
 import dev.lakeplan.planner.PlanTask;
 import dev.lakeplan.planner.PlannerStatistics;
 import dev.lakeplan.planner.PruningReport;
@@ -8,9 +9,11 @@ import dev.lakeplan.planner.PruningStage;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.SnapshotDiff;
 import dev.lakeplan.planner.TaskPage;
 import dev.lakeplan.planner.core.internal.engine.EnginePlanner;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
+import dev.lakeplan.planner.core.internal.scan.ChangePlanning;
 import dev.lakeplan.planner.core.internal.scan.PlanIds;
 import dev.lakeplan.planner.core.internal.scan.Planning;
 import dev.lakeplan.planner.core.internal.scan.PruningFunnel;
@@ -21,6 +24,7 @@ import dev.lakeplan.planner.core.internal.scan.Selection;
 import dev.lakeplan.planner.core.internal.scan.Tokens;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import org.apache.iceberg.Table;
 
 /**
@@ -87,6 +91,14 @@ public final class ColumnarPlanner implements ScanPlanner {
   @Override
   public PruningReport explain(Table table, ScanRequest request) {
     return PruningFunnel.of(index, selection(table, Scan.of(table, request)));
+  }
+
+  @Override
+  public Supplier<SnapshotDiff> changes(Table table, long snapshotId, Filter filter) {
+    Scan scan = Scan.of(table, ScanRequest.builder().snapshot(snapshotId).filter(filter).build());
+    ChangePlanning planning = new ChangePlanning(index, selection(table, scan), batchSize);
+    planning.readAhead();
+    return planning::compare;
   }
 
   @Override

@@ -3,19 +3,17 @@ package dev.lakeplan.lookahead.iceberg;
 import static java.util.Objects.requireNonNull;
 
 import dev.lakeplan.lookahead.spi.Commit;
+import dev.lakeplan.lookahead.spi.FileChanges;
 import dev.lakeplan.lookahead.spi.FileSummary;
-import dev.lakeplan.lookahead.spi.FollowException;
-import dev.lakeplan.lookahead.spi.FollowException.Reason;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.planner.Filter;
-import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.ScanPlan;
 import dev.lakeplan.planner.ScanPlanner;
 import dev.lakeplan.planner.ScanRequest;
+import dev.lakeplan.planner.SnapshotDiff;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Objects;
@@ -25,6 +23,7 @@ import java.util.stream.Collectors;
 import java.util.stream.LongStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.io.CloseableIterable;
@@ -115,44 +114,40 @@ record IcebergLog(BranchHistory history, ScanPlanner planner, Filter filter)
   }
 
   private Iterable<FileScanTask> plan(Snapshot oldest, ScanRequest.Builder scan) {
-    ScanPlan plan =
-        reading(oldest, () -> planner.plan(history.table(), scan.filter(filter).build()));
-    return () ->
-        new Iterator<>() {
-          private final Iterator<FileScanTask> tasks =
-              reading(oldest, () -> plan.tasks().iterator());
-
-          @Override
-          public boolean hasNext() {
-            return reading(oldest, tasks::hasNext);
-          }
-
-          @Override
-          public FileScanTask next() {
-            return reading(oldest, tasks::next);
-          }
-        };
+    GuardedReads reads = new GuardedReads(history, oldest, false);
+    ScanPlan plan = reads.get(() -> planner.plan(history.table(), scan.filter(filter).build()));
+    return reads.each(plan.tasks(), task -> task);
   }
 
-  /** A file that is gone means damage only while its snapshot lives. */
-  private <T> T reading(Snapshot snapshot, Supplier<T> step) {
-    try {
-      return step.get();
-    } catch (RuntimeException e) {
-      RuntimeException failure = ReadFailures.translate(e);
-      if (e instanceof InvalidScanException
-          || (failure instanceof FollowException known && known.reason() == Reason.CORRUPT)) {
-        history.reread();
-        if (history.table().snapshot(snapshot.snapshotId()) == null) {
-          throw new FollowException(
-              Reason.EXPIRED,
-              "Snapshot %d of %s has expired unread"
-                  .formatted(snapshot.snapshotId(), history.table().name()),
-              e);
-        }
-      }
-      throw failure;
-    }
+  @Override
+  public Supplier<FileChanges<FileScanTask>> changes(long id) {
+    Snapshot snapshot = history.snapshot(id);
+    GuardedReads reads = new GuardedReads(history, snapshot, true);
+    Supplier<SnapshotDiff> comparison =
+        reads.get(() -> planner.changes(history.table(), snapshot.snapshotId(), filter));
+    return () -> {
+      SnapshotDiff changes = reads.get(comparison);
+      return new FileChanges<>(
+          reads.each(changes.added(), task -> task),
+          reads.each(changes.removed(), task -> task),
+          reads.each(
+              changes.changed(),
+              file -> new FileChanges.ChangedFile<>(file.before(), file.after())),
+          describe(changes.addedDeletes(), reads),
+          describe(changes.removedDeletes(), reads));
+    };
+  }
+
+  private static List<FileChanges.DeleteChange> describe(
+      List<SnapshotDiff.DeleteChange> deletes, GuardedReads reads) {
+    return deletes.stream()
+        .map(
+            each ->
+                new FileChanges.DeleteChange(
+                    describe(each.file()),
+                    reads.list(each.dataFiles()),
+                    each.replaces() == null ? null : describe(each.replaces())))
+        .toList();
   }
 
   @Override
@@ -164,16 +159,16 @@ record IcebergLog(BranchHistory history, ScanPlanner planner, Filter filter)
         file.recordCount(),
         file.fileSizeInBytes(),
         task.spec().partitionToPath(file.partition()),
-        task.deletes().stream()
-            .map(
-                deletes ->
-                    new FileSummary.Deletes(
-                        deletes.location(),
-                        deletes.content().name().toLowerCase(Locale.ROOT).replace('_', '-'),
-                        Objects.requireNonNullElse(deletes.equalityFieldIds(), List.of()),
-                        deletes.contentOffset(),
-                        deletes.contentSizeInBytes()))
-            .toList());
+        task.deletes().stream().map(IcebergLog::describe).toList());
+  }
+
+  private static FileSummary.Deletes describe(DeleteFile deletes) {
+    return new FileSummary.Deletes(
+        deletes.location(),
+        deletes.content().name().toLowerCase(Locale.ROOT).replace('_', '-'),
+        Objects.requireNonNullElse(deletes.equalityFieldIds(), List.of()),
+        deletes.contentOffset(),
+        deletes.contentSizeInBytes());
   }
 
   @Override

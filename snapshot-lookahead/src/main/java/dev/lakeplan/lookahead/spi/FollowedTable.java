@@ -3,11 +3,13 @@ package dev.lakeplan.lookahead.spi;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A table as a stream needs it, with the stream's filter applied. One serves one stream, which
- * calls {@link #open} first. The stream calls {@link #existsBatch} and {@link #fetch} on other
- * threads while its own calls the other methods, so an implementation must be thread-safe.
+ * calls {@link #open} first. The stream calls {@link #existsBatch}, {@link #fetch} and {@link
+ * #changes} on other threads while its own calls the other methods, so an implementation must be
+ * thread-safe.
  *
  * <p>Ids are the log's own, and mean nothing outside it. A cursor names a place between two
  * snapshots for good. Where the history changes under the ids, as in a rollback, a method throws
@@ -98,6 +100,19 @@ public interface FollowedTable<F> extends SnapshotLog<FollowedTable.Fetched<F>> 
    * @return the files, in any order. They may be read as they are iterated.
    */
   Iterable<F> appended(long from, long end);
+
+  /**
+   * Reads ahead what is needed to tell a snapshot's changes. The stream calls this on other threads
+   * for many snapshots, so the result should hold little. It calls the supplier when it gets there.
+   *
+   * @param id the id of a snapshot whose effect is {@link Commit.Effect#CHANGE}
+   * @return the rest of the work, which may be asked for again after a failure
+   * @throws FollowException if the snapshot before it is needed and has expired
+   * @throws UnsupportedOperationException by default
+   */
+  default Supplier<FileChanges<F>> changes(long id) {
+    throw new UnsupportedOperationException("The table's format cannot tell a commit's changes");
+  }
 
   /**
    * Plans all files of the table as of a snapshot.

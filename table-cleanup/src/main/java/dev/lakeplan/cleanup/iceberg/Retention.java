@@ -18,6 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotRef;
@@ -131,7 +132,7 @@ final class Retention {
       List<Snapshot> unread = from(reader.snapshotId(), base, children);
       spare(
           expired,
-          unread.stream().filter(each -> each.timestampMillis() >= oldestUnread).toList(),
+          unread.stream().filter(each -> lastNeededAt(each, children) >= oldestUnread).toList(),
           "the consumer " + reader.name(),
           warnings);
     }
@@ -151,6 +152,17 @@ final class Retention {
       }
     }
     return warnings;
+  }
+
+  /** A reader of changes needs a snapshot for as long as a child that changes its rows. */
+  private static long lastNeededAt(Snapshot snapshot, Map<Long, List<Snapshot>> children) {
+    return children.getOrDefault(snapshot.snapshotId(), List.of()).stream()
+        .filter(
+            child ->
+                !DataOperations.APPEND.equals(child.operation())
+                    && !DataOperations.REPLACE.equals(child.operation()))
+        .mapToLong(Snapshot::timestampMillis)
+        .reduce(snapshot.timestampMillis(), Math::max);
   }
 
   private static void spare(

@@ -1,8 +1,10 @@
 package dev.lakeplan.planner.core.internal.scan;
 
 import dev.lakeplan.iceberg.internal.avro.AvroCursor;
+import dev.lakeplan.iceberg.internal.avro.ByteSink;
 import dev.lakeplan.planner.core.internal.filter.PartitionMatches;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
+import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.tasks.PageReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +17,9 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.BaseFileScanTask;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionData;
 import org.apache.iceberg.PartitionSpecParser;
 import org.apache.iceberg.SchemaParser;
 import org.apache.iceberg.TableMetadata;
@@ -52,6 +56,17 @@ final class PageObjects {
                     residuals.next()));
     return Collections.unmodifiableList(
         reader.read(new AvroCursor().reset(out.toByteArray(), 0, out.size())));
+  }
+
+  /** One entry of a delete manifest, without statistics, as a page of this scan would have it. */
+  static DeleteFile deleteFile(Page page, Manifest manifest, int entry) {
+    ByteSink out = new ByteSink();
+    out.writeLong(1);
+    new FileBinary(page.scan(), page.open(manifest), 1, out).writeDelete(entry, List.of());
+    return PageReader.readDeletes(
+            new AvroCursor().reset(out.bytes(), 0, out.size()),
+            specId -> new PartitionData(page.partitionType(page.scan().table().spec(specId))))
+        .get(0);
   }
 
   /** The residual of each task, in the page's order. */

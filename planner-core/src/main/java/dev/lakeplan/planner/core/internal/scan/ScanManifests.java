@@ -119,7 +119,8 @@ public final class ScanManifests {
     }
   }
 
-  private ManifestList of(Snapshot snapshot) {
+  /** All manifests of any snapshot of the scan's table. */
+  ManifestList of(Snapshot snapshot) {
     return index
         .heap()
         .get(key(snapshot, null), ManifestList.class, () -> some(snapshot, listed -> true));

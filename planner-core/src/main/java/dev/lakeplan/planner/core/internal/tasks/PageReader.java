@@ -33,15 +33,22 @@ public final class PageReader {
     this.taskMaker = taskMaker;
   }
 
-  /** Reads the page that is all that a cursor has left. */
-  public List<FileScanTask> read(AvroCursor in) {
+  /** Reads the delete files with which a page begins. */
+  public static List<DeleteFile> readDeletes(
+      AvroCursor in, IntFunction<PartitionData> emptyPartitions) {
     List<DeleteFile> deletes = new ArrayList<>();
     for (long runs = in.readLong(); runs > 0; runs--) {
-      ManifestRun run = new ManifestRun(in, this::emptyPartition);
+      ManifestRun run = new ManifestRun(in, emptyPartitions);
       for (int i = 0; i < run.files(); i++) {
         deletes.add(new PlannedFile.Delete(run));
       }
     }
+    return deletes;
+  }
+
+  /** Reads the page that is all that a cursor has left. */
+  public List<FileScanTask> read(AvroCursor in) {
+    List<DeleteFile> deletes = readDeletes(in, this::emptyPartition);
     List<FileScanTask> tasks = new ArrayList<>();
     DeleteFile[] attached = {};
     for (long runs = in.readLong(); runs > 0; runs--) {
