@@ -34,6 +34,7 @@ public final class Main implements Callable<Integer> {
     STORAGE(StorageBenchmark::run),
     MANIFESTS(ManifestsBenchmark::run),
     TAIL(TailBenchmark::run),
+    CHANGES(ChangesBenchmark::run),
     INGEST(IngestBenchmark::run),
     COMPACTION(CompactionBenchmark::run),
     REWRITES(RewriteBenchmark::run),

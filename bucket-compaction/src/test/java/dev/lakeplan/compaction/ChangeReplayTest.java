@@ -68,7 +68,7 @@ class ChangeReplayTest {
 
   static LongStream seeds() {
     long first = Long.getLong("replay.seed", 0);
-    return LongStream.range(first, first + Integer.getInteger("replay.tries", 3));
+    return LongStream.range(first, first + Integer.getInteger("replay.tries", 4));
   }
 
   @ParameterizedTest

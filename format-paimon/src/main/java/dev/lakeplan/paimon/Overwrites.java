@@ -6,6 +6,7 @@ import dev.lakeplan.lookahead.spi.FileChanges;
 import dev.lakeplan.lookahead.spi.FileChanges.ChangedFile;
 import dev.lakeplan.lookahead.spi.FileChanges.DeleteChange;
 import dev.lakeplan.lookahead.spi.FileSummary;
+import dev.lakeplan.lookahead.spi.FollowException;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -15,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.paimon.CoreOptions.ChangelogProducer;
 import org.apache.paimon.Snapshot;
 import org.apache.paimon.data.BinaryRow;
 import org.apache.paimon.deletionvectors.DeletionVectorsIndexFile;
@@ -38,17 +41,61 @@ import org.jspecify.annotations.Nullable;
  * gives that kind also to a commit that only changes deletion vectors, which no delta shows, so the
  * vectors are compared with those of the snapshot before.
  */
-record Overwrites(FileStoreTable table, StreamedFiles files) {
+record Overwrites(String name, FileStoreTable table, SnapshotHistory history, StreamedFiles files) {
   private record Place(BinaryRow partition, int bucket, String fileName) {}
 
-  boolean needsSnapshotBefore() {
-    return table.coreOptions().deletionVectorsEnabled();
+  /**
+   * Reads a small overwrite now. Comparing vectors takes those of the whole table, and so waits.
+   */
+  Supplier<FileChanges<FileSummary>> readAhead(Snapshot snapshot) {
+    refuseLateChangelogs(snapshot);
+    List<ManifestFileMeta> delta =
+        history.readingOverwrite(snapshot, false, () -> files.deltaOf(snapshot));
+    boolean hasVectors = files.optionsOf(snapshot).deletionVectorsEnabled();
+    boolean withPrevious = hasVectors && snapshot.id() > Snapshot.FIRST_SNAPSHOT_ID;
+    Supplier<FileChanges<FileSummary>> read =
+        () ->
+            history.readingOverwrite(
+                snapshot,
+                withPrevious,
+                () ->
+                    compare(
+                        snapshot,
+                        delta,
+                        withPrevious ? vectorsOf(history.snapshot(snapshot.id() - 1)) : Map.of(),
+                        hasVectors ? vectorsOf(snapshot) : Map.of()));
+    long entries =
+        delta.stream().mapToLong(each -> each.numAddedFiles() + each.numDeletedFiles()).sum();
+    if (hasVectors || entries > PaimonLog.MAX_FETCHED_FILES) {
+      return read;
+    }
+    FileChanges<FileSummary> changes = read.get();
+    return () -> changes;
   }
 
-  FileChanges<FileSummary> of(
-      Snapshot snapshot, List<ManifestFileMeta> delta, Optional<Snapshot> previous) {
-    Map<Place, DeletionFile> before = previous.map(this::vectorsOf).orElse(Map.of());
-    Map<Place, DeletionFile> after = needsSnapshotBefore() ? vectorsOf(snapshot) : Map.of();
+  /**
+   * With these producers a reader hears of a row only at a later compaction. So the removed files
+   * are not the rows that it has, and the added ones may come again. Paimon's own reader refuses
+   * too.
+   */
+  private void refuseLateChangelogs(Snapshot snapshot) {
+    ChangelogProducer producer = files.optionsOf(snapshot).changelogProducer();
+    if (files.readsChangelog(snapshot)
+        && (producer == ChangelogProducer.LOOKUP
+            || producer == ChangelogProducer.FULL_COMPACTION)) {
+      throw new FollowException(
+          FollowException.Reason.CHANGED_ROWS,
+          "Snapshot %d of %s is an overwrite, which cannot be emitted with the changelog producer %s. To go past it, start anew from latest-full"
+              .formatted(snapshot.id(), name, producer),
+          null);
+    }
+  }
+
+  private FileChanges<FileSummary> compare(
+      Snapshot snapshot,
+      List<ManifestFileMeta> delta,
+      Map<Place, DeletionFile> before,
+      Map<Place, DeletionFile> after) {
     Set<Place> differing = new HashSet<>(before.keySet());
     differing.addAll(after.keySet());
     differing.removeIf(place -> Objects.equals(before.get(place), after.get(place)));

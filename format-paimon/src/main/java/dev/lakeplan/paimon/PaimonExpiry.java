@@ -28,6 +28,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.paimon.Snapshot;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.options.ExpireConfig;
@@ -197,7 +198,9 @@ final class PaimonExpiry {
             .snapshotRetainMax(Math.max(least, saved.getSnapshotRetainMax()))
             .snapshotTimeRetain(age())
             .snapshotMaxDeletes(
-                held.map(id -> Math.toIntExact(Math.max(0, id - earliest)))
+                Stream.concat(held.stream(), beforeUnreadOverwrite().stream())
+                    .mapToInt(id -> Math.toIntExact(Math.max(0, id - earliest)))
+                    .min()
                     .orElse(Integer.MAX_VALUE))
             .consumerChangelogOnly(saved.isConsumerChangelogOnly());
     if (saved.isChangelogDecoupled()) {
@@ -226,5 +229,14 @@ final class PaimonExpiry {
       return new Deleter(storage, request.dryRun(), progress)
           .delete(found, index -> true, Location::of);
     }
+  }
+
+  /** Paimon spares a consumer's next snapshot, but not the files that this one has removed. */
+  private Optional<Long> beforeUnreadOverwrite() {
+    return table.latest().consumerManager().minNextSnapshot().stream()
+        .filter(next -> !saved.isConsumerChangelogOnly() && snapshots.snapshotExists(next))
+        .filter(next -> snapshots.snapshot(next).commitKind() == Snapshot.CommitKind.OVERWRITE)
+        .mapToObj(next -> next - 1)
+        .findAny();
   }
 }

@@ -37,7 +37,7 @@ final class PaimonLog implements FollowedTable<FileSummary> {
   private static final long IDS_PER_OPENING = 1L << 36;
 
   /** A snapshot with more files than this has its manifests read as its plan is iterated. */
-  private static final int MAX_FETCHED_FILES = 1_000;
+  static final int MAX_FETCHED_FILES = 1_000;
 
   private static final List<String> REFUSED_OPTIONS =
       List.of("data-evolution.enabled", "chain-table.enabled");
@@ -98,7 +98,8 @@ final class PaimonLog implements FollowedTable<FileSummary> {
         new StreamedFiles(paimon, folder, PaimonFilters.toPredicate(filter, paimon, true));
     SnapshotHistory history = new SnapshotHistory(folder, name, branch);
     long offset = before == null ? 0 : before.offset() + IDS_PER_OPENING;
-    opening = new Opening(offset, folder, history, files, new Overwrites(paimon, files));
+    opening =
+        new Opening(offset, folder, history, files, new Overwrites(name, paimon, history, files));
     return new Extent(
         name,
         history.identity(),
@@ -160,24 +161,7 @@ final class PaimonLog implements FollowedTable<FileSummary> {
   @Override
   public Supplier<FileChanges<FileSummary>> changes(long id) {
     Opening now = current();
-    Snapshot snapshot = now.snapshot(id);
-    List<ManifestFileMeta> delta =
-        now.history().reading(snapshot, () -> now.files().deltaOf(snapshot));
-    Supplier<FileChanges<FileSummary>> read =
-        () ->
-            now.overwrites().needsSnapshotBefore()
-                ? now.history()
-                    .readingWithPrevious(
-                        snapshot, previous -> now.overwrites().of(snapshot, delta, previous))
-                : now.history()
-                    .reading(
-                        snapshot, () -> now.overwrites().of(snapshot, delta, Optional.empty()));
-    if (delta.stream().mapToLong(each -> each.numAddedFiles() + each.numDeletedFiles()).sum()
-        > MAX_FETCHED_FILES) {
-      return read;
-    }
-    FileChanges<FileSummary> changes = read.get();
-    return () -> changes;
+    return now.overwrites().readAhead(now.snapshot(id));
   }
 
   @Override

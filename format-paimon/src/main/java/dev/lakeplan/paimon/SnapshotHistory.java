@@ -14,7 +14,6 @@ import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentNavigableMap;
 import java.util.concurrent.ConcurrentSkipListMap;
-import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.paimon.Snapshot;
 
@@ -120,24 +119,33 @@ final class SnapshotHistory {
   }
 
   /**
-   * Reads the files of a snapshot and of the one before it, which only the first snapshot lacks.
+   * Reads an overwrite's files, and perhaps those of the snapshot before it. Where changelogs
+   * outlive their snapshots, those files do not.
    */
-  <T> T readingWithPrevious(Snapshot snapshot, Function<Optional<Snapshot>, T> step) {
-    if (snapshot.id() == Snapshot.FIRST_SNAPSHOT_ID) {
-      return reading(snapshot, () -> step.apply(Optional.empty()));
-    }
+  <T> T readingOverwrite(Snapshot snapshot, boolean withPrevious, Supplier<T> step) {
     try {
-      Snapshot previous = snapshot(snapshot.id() - 1);
-      return reading(previous, () -> reading(snapshot, () -> step.apply(Optional.of(previous))));
+      return reading(snapshot, step);
     } catch (FollowException e) {
-      throw e.reason() == Reason.EXPIRED && folder.read(snapshot.id()).isPresent()
-          ? new FollowException(
-              Reason.EXPIRED,
-              "Snapshot %d of %s changes rows, and the snapshot before it has expired"
-                  .formatted(snapshot.id(), name),
-              e)
-          : e;
+      if (e.reason() != Reason.CORRUPT && e.reason() != Reason.EXPIRED) {
+        throw e;
+      } else if (hasExpired(snapshot.id())) {
+        throw expired(snapshot.id());
+      } else if (withPrevious && hasExpired(snapshot.id() - 1)) {
+        throw new FollowException(
+            Reason.EXPIRED,
+            "Snapshot %d of %s changes rows, and the snapshot before it has expired"
+                .formatted(snapshot.id(), name),
+            e);
+      }
+      throw e;
     }
+  }
+
+  private boolean hasExpired(long number) {
+    return folder
+        .read(number)
+        .map(file -> !file.location().equals(folder.snapshotFile(number)))
+        .orElseGet(() -> number < folder.range().earliest());
   }
 
   private RuntimeException gone(long number) {

@@ -43,7 +43,7 @@ final class StreamedFiles {
   private final FileStorePathFactory paths;
   private final SnapshotReader deltas;
   private final SnapshotReader changelogs;
-  private final Map<Long, ChangelogProducer> producerBySchema = new ConcurrentHashMap<>();
+  private final Map<Long, CoreOptions> optionsBySchema = new ConcurrentHashMap<>();
 
   StreamedFiles(FileStoreTable table, SnapshotFolder folder, Optional<Predicate> filter) {
     this.table = table;
@@ -53,7 +53,7 @@ final class StreamedFiles {
     this.paths = table.store().pathFactory();
     this.deltas = reader(ScanMode.DELTA);
     this.changelogs = reader(ScanMode.CHANGELOG);
-    producerBySchema.put(table.schema().id(), options.changelogProducer());
+    optionsBySchema.put(table.schema().id(), options);
   }
 
   SnapshotReader reader(ScanMode mode) {
@@ -67,13 +67,16 @@ final class StreamedFiles {
   }
 
   /** A commit from a time without a changelog producer has its rows in its delta alone. */
-  private boolean readsChangelog(Snapshot snapshot) {
+  boolean readsChangelog(Snapshot snapshot) {
     return options.changelogProducer() != ChangelogProducer.NONE
         && (snapshot.changelogManifestList() != null
-            || producerBySchema.computeIfAbsent(
-                    snapshot.schemaId(),
-                    id -> new CoreOptions(folder.schema(id).options()).changelogProducer())
-                != ChangelogProducer.NONE);
+            || optionsOf(snapshot).changelogProducer() != ChangelogProducer.NONE);
+  }
+
+  /** The table's options when a snapshot was committed. */
+  CoreOptions optionsOf(Snapshot snapshot) {
+    return optionsBySchema.computeIfAbsent(
+        snapshot.schemaId(), id -> new CoreOptions(folder.schema(id).options()));
   }
 
   Commit.Effect effectOf(Snapshot snapshot) {

@@ -112,8 +112,7 @@ final class Compactions {
   }
 
   /** Deletes a row of an append table's file by its position, as Spark's DELETE does. */
-  static void deleteFirstRow(PaimonFixture paimon, ManifestEntry file) throws Exception {
-    FileStoreTable table = paimon.table();
+  static void deleteRow(FileStoreTable table, ManifestEntry file, int position) throws Exception {
     IndexFileHandler index = table.store().newIndexFileHandler();
     Snapshot latest = table.latestSnapshot().orElseThrow();
     BaseAppendDeleteFileMaintainer vectors =
@@ -122,7 +121,7 @@ final class Compactions {
             : BaseAppendDeleteFileMaintainer.forBucketedAppend(
                 index, latest, file.partition(), file.bucket());
     DeletionVector vector = new BitmapDeletionVector();
-    vector.delete(0);
+    vector.delete(position);
     vectors.notifyNewDeletionVector(file.fileName(), vector);
     Map<Boolean, List<IndexFileMeta>> added =
         vectors.persist().stream()

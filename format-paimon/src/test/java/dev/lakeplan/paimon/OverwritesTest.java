@@ -16,22 +16,12 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.stream.Collectors;
 import org.apache.paimon.data.InternalRow;
-import org.apache.paimon.deletionvectors.BitmapDeletionVector;
-import org.apache.paimon.deletionvectors.DeletionVector;
-import org.apache.paimon.deletionvectors.append.BaseAppendDeleteFileMaintainer;
-import org.apache.paimon.index.IndexFileMeta;
-import org.apache.paimon.io.CompactIncrement;
-import org.apache.paimon.io.DataIncrement;
-import org.apache.paimon.manifest.FileKind;
-import org.apache.paimon.manifest.IndexManifestEntry;
+import org.apache.paimon.schema.SchemaChange;
 import org.apache.paimon.table.FileStoreTable;
 import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
-import org.apache.paimon.table.sink.CommitMessageImpl;
-import org.apache.paimon.table.source.DataSplit;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -50,40 +40,15 @@ class OverwritesTest extends TailTestBase {
     }
   }
 
-  /** Deletes a row of the first day's one file by a vector, as Paimon's Spark connector does. */
+  /** Deletes a row of the first day's one file by a vector. */
   private static void deleteRow(FileStoreTable table, int position) throws Exception {
-    DataSplit split =
-        table
-            .newSnapshotReader()
-            .withPartitionFilter(Map.of("day", "1"))
-            .read()
-            .dataSplits()
-            .get(0);
-    BaseAppendDeleteFileMaintainer vectors =
-        BaseAppendDeleteFileMaintainer.forUnawareAppend(
-            table.store().newIndexFileHandler(),
-            table.latestSnapshot().orElseThrow(),
-            split.partition());
-    DeletionVector vector = new BitmapDeletionVector();
-    vector.delete(position);
-    vectors.notifyNewDeletionVector(split.dataFiles().get(0).fileName(), vector);
-    Map<Boolean, List<IndexFileMeta>> byIsNew =
-        vectors.persist().stream()
-            .collect(
-                Collectors.partitioningBy(
-                    entry -> entry.kind() == FileKind.ADD,
-                    Collectors.mapping(IndexManifestEntry::indexFile, Collectors.toList())));
-    try (BatchTableCommit commit = table.newBatchWriteBuilder().newCommit()) {
-      commit.commit(
-          List.of(
-              new CommitMessageImpl(
-                  split.partition(),
-                  split.bucket(),
-                  split.totalBuckets(),
-                  new DataIncrement(
-                      List.of(), List.of(), List.of(), byIsNew.get(true), byIsNew.get(false)),
-                  CompactIncrement.emptyIncrement())));
-    }
+    Compactions.deleteRow(
+        table,
+        table.store().newScan().plan().files().stream()
+            .filter(file -> file.partition().getInt(0) == 1)
+            .findFirst()
+            .orElseThrow(),
+        position);
   }
 
   private List<ChangeEvent<FileSummary>> changes(StreamOptions options, Filter filter) {
@@ -179,6 +144,58 @@ class OverwritesTest extends TailTestBase {
         () -> changes(EMIT.withStart(new Start.Snapshot(3)), ALL),
         Reason.EXPIRED,
         "the snapshot before it");
+  }
+
+  @Test
+  void vectorsThatAreTurnedOnWhileAStreamRunsAreSeen() throws Exception {
+    PaimonFixture paimon = PaimonFixture.append(warehouse, "deletion-vectors.modifiable=true");
+    paimon.write(row(1, 1, "a"), row(1, 2, "a"));
+    List<ChangeEvent<FileSummary>> changes = new ArrayList<>();
+    try (SnapshotStream<FileSummary> stream = open(EMIT.withStart(Start.At.LATEST))) {
+      paimon
+          .table()
+          .schemaManager()
+          .commitChanges(SchemaChange.setOption("deletion-vectors.enabled", "true"));
+      deleteRow(paimon.table(), 0);
+      stream.next(Duration.ZERO, event -> {}, changes::add);
+    }
+
+    assertThat(changes.get(0).files().addedDeletes()).hasSize(1);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"lookup", "full-compaction"})
+  void anOverwriteStopsTheStreamOfAChangelogThatComesLate(String producer) throws Exception {
+    PaimonFixture paimon =
+        PaimonFixture.keyed(
+            warehouse, "file.format=avro", "bucket=1", "changelog-producer=" + producer);
+    paimon.write(row(1, 1, "a"));
+    assertThat(changes(EMIT, ALL)).isEmpty();
+    try (BatchTableCommit commit = paimon.table().newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    }
+
+    assertFails(() -> changes(EMIT, ALL), Reason.CHANGED_ROWS, producer, "latest-full");
+  }
+
+  @Test
+  void anOverwriteThatLivesOnOnlyAsAChangelogHasExpired() throws Exception {
+    PaimonFixture paimon =
+        PaimonFixture.keyed(
+            warehouse,
+            "file.format=avro",
+            "bucket=1",
+            "changelog-producer=input",
+            "snapshot.num-retained.min=1",
+            "snapshot.num-retained.max=1",
+            "changelog.num-retained.max=10");
+    overwrite(paimon.table(), row(1, 1, "a"));
+    overwrite(paimon.table(), row(1, 2, "a"));
+    paimon.write(row(1, 3, "a"));
+    overwrite(paimon.table(), row(1, 4, "a"));
+    paimon.write(row(1, 5, "a"));
+
+    assertFails(() -> changes(EMIT, ALL), Reason.EXPIRED, "Snapshot 4", "expired unread");
   }
 
   @Test

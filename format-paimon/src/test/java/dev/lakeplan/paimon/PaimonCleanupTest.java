@@ -21,6 +21,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -158,6 +159,20 @@ class PaimonCleanupTest {
     table.write(row(1, 3, "x"));
     assertThat(hold.during(() -> expire(ALL_OLD)).retainedSnapshots()).isEqualTo(2);
     assertThat(expire(ALL_OLD).retainedSnapshots()).isEqualTo(1);
+  }
+
+  @Test
+  void aConsumerBeforeAnOverwriteKeepsTheFilesThatItRemoved() throws Exception {
+    fill(PaimonFixture.append(folder));
+    List<String> rows = table.rows();
+    try (BatchTableCommit commit = table.table().newBatchWriteBuilder().newCommit()) {
+      commit.truncateTable();
+    }
+    table.table().consumerManager().resetConsumer("etl", new Consumer(5));
+
+    assertThat(expire(ALL_OLD).retainedSnapshots()).isEqualTo(2);
+    assertThat(PaimonFixture.rowsOf(table.table().copy(Map.of("scan.snapshot-id", "4"))))
+        .isEqualTo(rows);
   }
 
   @Test

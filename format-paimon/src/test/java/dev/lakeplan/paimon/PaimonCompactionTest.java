@@ -195,7 +195,8 @@ class PaimonCompactionTest {
     assertThatThrownBy(
             () ->
                 compactAround(
-                    paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0))))
+                    paimon,
+                    () -> Compactions.deleteRow(paimon.table(), liveFiles(paimon).get(0), 0)))
         .isInstanceOf(CompactionConflictException.class);
     assertThat(paimon.rows()).containsExactly("1/2/a", "1/3/a");
 
@@ -325,7 +326,9 @@ class PaimonCompactionTest {
     paimon.write(row(1, 3, "a"));
     PaimonTable racing =
         around(
-            paimon, () -> Compactions.deleteFirstRow(paimon, liveFiles(paimon).get(0)), () -> {});
+            paimon,
+            () -> Compactions.deleteRow(paimon.table(), liveFiles(paimon).get(0), 0),
+            () -> {});
 
     assertThatThrownBy(() -> Prepared.on(paimon).commitTo(racing))
         .isInstanceOf(CompactionConflictException.class);

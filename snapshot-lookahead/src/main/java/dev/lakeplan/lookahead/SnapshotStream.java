@@ -43,7 +43,6 @@ public final class SnapshotStream<F> implements AutoCloseable {
   private final CountDownLatch closed = new CountDownLatch(1);
   private final @Nullable StoredPosition stored;
   private final boolean resumed;
-  private final long firstId;
   private FollowedTable.Extent extent;
   private long nextId;
 
@@ -56,6 +55,10 @@ public final class SnapshotStream<F> implements AutoCloseable {
   private @Nullable List<Commit> backlog;
 
   private boolean idsAreStale;
+
+  /** Whether it starts from the earliest snapshot, and has delivered no files yet. */
+  private boolean takesWhatIsLeft;
+
   private long pauseMillis = SHORTEST_PAUSE_MILLIS;
 
   private SnapshotStream(FollowedTable<F> table, StreamOptions options) {
@@ -71,7 +74,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     this.catchingUp = options.catchesUp;
     this.resumed = stored != null && stored.exists();
     seek(stored != null && resumed ? startAt(stored.cursor()) : options.start);
-    this.firstId = nextId;
+    this.takesWhatIsLeft = !resumed && options.start == Start.At.EARLIEST;
     if (stored != null) {
       stored.claim(cursor);
     }
@@ -257,6 +260,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     if (changes.isPresent()) {
       changeHandler.accept(
           new ChangeEvent<>(commit, changes.get(), table.cursorBefore(commit.id() + 1)));
+      takesWhatIsLeft = false;
     } else {
       handler.accept(new StreamEvent.Skipped<>(commit));
     }
@@ -265,18 +269,12 @@ public final class SnapshotStream<F> implements AutoCloseable {
     return true;
   }
 
-  /**
-   * A change is told from the snapshot before it, which the oldest may have lost. A reader that
-   * asks for whatever is left goes without that one change, and any other must hear that it has a
-   * gap.
-   */
+  /** Expiry may have taken what the oldest changes are told from. Later, that would leave a gap. */
   private Optional<FileChanges<F>> changesOf(ReadAhead.Entry<F> snapshot) {
     try {
       return Optional.of(snapshot.changes().get());
     } catch (FollowException e) {
-      boolean fromEarliest =
-          !resumed && options.start == Start.At.EARLIEST && snapshot.commit().id() == firstId;
-      if (fromEarliest && e.reason() == Reason.EXPIRED) {
+      if (takesWhatIsLeft && e.reason() == Reason.EXPIRED) {
         return Optional.empty();
       }
       throw e;
@@ -309,6 +307,7 @@ public final class SnapshotStream<F> implements AutoCloseable {
     handler.accept(
         new StreamEvent.Plan<>(commit, scope, files, table.cursorBefore(commit.id() + 1)));
     catchingUp &= options.emitsChanges;
+    takesWhatIsLeft = false;
     moveTo(commit.id() + 1);
     save();
     return true;

@@ -5,7 +5,9 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import dev.lakeplan.fileio.Location;
+import dev.lakeplan.lookahead.spi.FileChanges;
 import dev.lakeplan.lookahead.spi.FollowException.Reason;
+import dev.lakeplan.planner.ScanRequest;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -14,8 +16,13 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.DeleteFiles;
+import org.apache.iceberg.FileMetadata;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Metrics;
+import org.apache.iceberg.RowDelta;
 import org.junit.jupiter.api.Test;
 
 class EmitChangesTest extends StreamTestBase {
@@ -85,6 +92,59 @@ class EmitChangesTest extends StreamTestBase {
     overwrite(1, 1);
 
     assertThat(emitted(EMIT)).containsExactly("[1, 2]", "-[1]+[1]");
+  }
+
+  @Test
+  void aDeleteFileThatNamesItsDataFileIsFoundInAnyPartition() {
+    append(1, 2);
+    table.updateSpec().addField("id").commit();
+    DeleteFile misplaced =
+        FileMetadata.deleteFileBuilder(table.spec())
+            .ofPositionDeletes()
+            .withPath(table.location() + "/data/deletes.parquet")
+            .withPartitionPath("id=7")
+            .withReferencedDataFile(table.location() + "/data/2.parquet")
+            .withRecordCount(1)
+            .withFileSizeInBytes(9)
+            .build();
+
+    FileChanges<FileScanTask> change = changeOf(table.newRowDelta().addDeletes(misplaced));
+
+    assertThat(planner.plan(table, ScanRequest.builder().build()).tasks())
+        .filteredOn(task -> !task.deletes().isEmpty())
+        .hasSize(1);
+    assertThat(change.addedDeletes().get(0).appliesTo())
+        .containsExactly(misplaced.referencedDataFile());
+  }
+
+  @Test
+  void anEqualityDeleteAppliesToTheOlderFilesWithinItsBounds() {
+    append(1, 5, 6, 9, 7);
+    append(8, 4);
+    DeleteFile deletes =
+        FileMetadata.deleteFileBuilder(table.spec())
+            .ofEqualityDeletes(1)
+            .withPath(table.location() + "/data/deletes.parquet")
+            .withMetrics(new Metrics(2L, null, null, null, null, bound(4), bound(7)))
+            .withFileSizeInBytes(9)
+            .build();
+
+    FileChanges<FileScanTask> change =
+        changeOf(table.newRowDelta().addDeletes(deletes).addRows(file(4_000)));
+
+    assertThat(change.addedDeletes().get(0).appliesTo())
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.of(4, 5, 6, 7).map(id -> file(id).location()).toList());
+    assertThat(change.changed()).hasSize(4);
+  }
+
+  private FileChanges<FileScanTask> changeOf(RowDelta delta) {
+    List<FileChanges<FileScanTask>> changes = new ArrayList<>();
+    try (SnapshotStream<FileScanTask> stream = open(EMIT.withStart(Start.At.LATEST))) {
+      delta.commit();
+      stream.next(Duration.ZERO, event -> {}, change -> changes.add(change.files()));
+    }
+    return changes.get(0);
   }
 
   @Test

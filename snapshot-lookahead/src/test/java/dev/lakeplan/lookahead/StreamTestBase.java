@@ -73,13 +73,15 @@ abstract class StreamTestBase {
 
   /** A file that is named for the one id that it holds. */
   final DataFile file(int id) {
-    Map<Integer, ByteBuffer> bound =
-        Map.of(1, Conversions.toByteBuffer(Types.IntegerType.get(), id));
     return DataFiles.builder(table.spec())
         .withPath(table.location() + "/data/" + id + ".parquet")
         .withFileSizeInBytes(9)
-        .withMetrics(new Metrics(1L, null, null, null, null, bound, bound))
+        .withMetrics(new Metrics(1L, null, null, null, null, bound(id), bound(id)))
         .build();
+  }
+
+  static Map<Integer, ByteBuffer> bound(int id) {
+    return Map.of(1, Conversions.toByteBuffer(Types.IntegerType.get(), id));
   }
 
   final long append(int... ids) {

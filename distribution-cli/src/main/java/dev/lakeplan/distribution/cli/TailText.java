@@ -13,6 +13,9 @@ import dev.lakeplan.lookahead.spi.FollowedTable;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A stream's events as text for people. */
 record TailText<F>(FollowedTable<F> table, OutputStream out) {
@@ -33,7 +36,13 @@ record TailText<F>(FollowedTable<F> table, OutputStream out) {
     files("added ", files.added());
     files("removed ", files.removed());
     deletes("added", files.addedDeletes());
-    deletes("removed", files.removedDeletes());
+    Set<FileSummary.Deletes> replaced =
+        files.addedDeletes().stream()
+            .flatMap(each -> Stream.ofNullable(each.replaces()))
+            .collect(Collectors.toSet());
+    deletes(
+        "removed",
+        files.removedDeletes().stream().filter(each -> !replaced.contains(each.file())).toList());
   }
 
   private void heading(Commit commit, String what) throws IOException {

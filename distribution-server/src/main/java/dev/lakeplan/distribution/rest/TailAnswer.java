@@ -13,7 +13,7 @@ import org.apache.commons.io.function.IOConsumer;
 
 /** The events of one poll, in commit order. */
 final class TailAnswer<F> {
-  /** A change is held with a number for each data file that a delete file touches. */
+  /** A change holds its delete files, and the places of the data files that they touch. */
   private static final int MAX_HELD_DELETES = 10_000;
 
   private final FollowedTable<F> table;

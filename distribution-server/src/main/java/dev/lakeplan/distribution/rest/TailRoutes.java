@@ -12,6 +12,7 @@ import dev.lakeplan.lookahead.iceberg.IcebergLogs;
 import dev.lakeplan.lookahead.spi.FollowException;
 import dev.lakeplan.lookahead.spi.FollowedTable;
 import dev.lakeplan.planner.Filter;
+import dev.lakeplan.planner.UnsupportedScanException;
 import jakarta.inject.Inject;
 import java.time.Duration;
 import java.util.List;
@@ -82,7 +83,7 @@ final class TailRoutes implements RouteGroup {
         while (more && answer.hasRoom(most)) {
           more = stream.next(Duration.ZERO, answer::add, answer::addChange);
         }
-      } catch (FollowException e) {
+      } catch (FollowException | UnsupportedScanException e) {
         // What came before it is sent. The next poll meets the failure again.
         if (answer.isEmpty()) {
           throw e;

@@ -1,8 +1,9 @@
 package dev.lakeplan.spark;
 
+import java.util.Locale;
 import java.util.Optional;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.commons.lang3.exception.ExceptionUtils;
 import org.apache.commons.lang3.function.FailableFunction;
@@ -15,23 +16,17 @@ import org.apache.spark.sql.catalyst.parser.ParseException;
 import org.apache.spark.sql.catalyst.parser.ParserInterface;
 import org.apache.spark.sql.catalyst.parser.extensions.IcebergSparkSqlExtensionsParser;
 import org.apache.spark.sql.catalyst.parser.extensions.IcebergSqlExtensionsAstBuilder;
-import org.apache.spark.sql.catalyst.plans.logical.CallStatement;
 import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.internal.VariableSubstitution;
-import scala.collection.JavaConverters;
 
 /**
  * Reads a call of our procedures with Iceberg's grammar, which Iceberg's parser keeps for the names
  * that it knows. Every other statement goes to the next parser as it was written.
  */
 final class CallParser extends IcebergSparkSqlExtensionsParser {
+  /** A call, after any comments, and its procedure's name. */
   private static final Pattern CALL =
-      Pattern.compile("(?is)(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+call\\b");
-  private static final Pattern OUR_NAMES =
-      Pattern.compile(
-          Stream.of(SparkProcedure.values())
-              .map(each -> each.sqlName)
-              .collect(Collectors.joining("|", "(?i)\\b(", ")\\b")));
+      Pattern.compile("(?is)(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+call\\b([^(]++)\\(");
 
   private final SparkSession session;
   private final ParserInterface next;
@@ -49,18 +44,12 @@ final class CallParser extends IcebergSparkSqlExtensionsParser {
   }
 
   private Optional<LogicalPlan> ourCall(String text) {
-    if (!CALL.matcher(text).lookingAt() || !OUR_NAMES.matcher(text).find()) {
+    Matcher call = CALL.matcher(text);
+    if (!call.lookingAt() || !namesOneOfOurs(call.group(1))) {
       return Optional.empty();
     }
-    LogicalPlan plan =
-        parse(
-            text,
-            parser ->
-                new IcebergSqlExtensionsAstBuilder(next)
-                    .visitSingleStatement(parser.singleStatement()));
     Spark3Util.CatalogAndIdentifier name =
-        Spark3Util.catalogAndIdentifier(
-            session, JavaConverters.seqAsJavaList(((CallStatement) plan).name()));
+        Spark3Util.catalogAndIdentifier("the procedure's name", session, call.group(1));
     // Paimon's catalog has a compact_manifest too, for which its own parser must get the statement.
     if (SparkProcedure.named(name.identifier()).isEmpty()
         || !(name.catalog() instanceof HasIcebergCatalog)) {
@@ -81,7 +70,13 @@ final class CallParser extends IcebergSparkSqlExtensionsParser {
           "To call %s, add %s to spark.sql.extensions"
               .formatted(name.identifier(), IcebergSparkSessionExtensions.class.getName()));
     }
-    return Optional.of(plan);
+    IcebergSqlExtensionsAstBuilder plans = new IcebergSqlExtensionsAstBuilder(next);
+    return Optional.of(parse(text, parser -> plans.visitSingleStatement(parser.singleStatement())));
+  }
+
+  private static boolean namesOneOfOurs(String name) {
+    String lower = name.toLowerCase(Locale.ROOT);
+    return Stream.of(SparkProcedure.values()).anyMatch(each -> lower.contains(each.sqlName));
   }
 
   @Override

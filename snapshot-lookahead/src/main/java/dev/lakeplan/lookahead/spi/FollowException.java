@@ -20,7 +20,10 @@ public final class FollowException extends RuntimeException {
     UNREACHABLE,
     /** The storage refused. */
     DENIED,
-    /** The next snapshot overwrites or deletes rows, and the stream was told to stop there. */
+    /**
+     * The next snapshot overwrites or deletes rows, and the stream was told to stop there or cannot
+     * emit it.
+     */
     CHANGED_ROWS,
     /** Another reader has opened the same consumer. */
     TAKEN_OVER;

@@ -1,6 +1,7 @@
 package dev.lakeplan.iceberg.internal.metadata;
 
 import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
@@ -49,7 +50,11 @@ public final class MetadataReader {
         InputStream in = gzip ? new GZIPInputStream(stored) : stored) {
       return read(file.location(), in);
     } catch (IOException e) {
-      throw new RuntimeIOException(e, "Failed to read file: %s", file.location());
+      throw new RuntimeIOException(
+          e,
+          "Failed to read file: %s: %s",
+          file.location(),
+          e instanceof JsonProcessingException json ? json.getOriginalMessage() : e.getMessage());
     }
   }
 

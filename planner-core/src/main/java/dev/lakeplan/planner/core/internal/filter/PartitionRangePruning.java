@@ -10,6 +10,7 @@ import dev.lakeplan.planner.core.internal.column.Probe;
 import dev.lakeplan.planner.core.internal.column.Reading;
 import dev.lakeplan.planner.core.internal.column.ValueOrder;
 import java.util.List;
+import java.util.NavigableSet;
 import java.util.Optional;
 import org.apache.iceberg.expressions.Expression.Operation;
 import org.jspecify.annotations.Nullable;
@@ -29,6 +30,22 @@ public final class PartitionRangePruning {
     return manifest.holdsDeletes() && (range.hasNull() || mayHaveNaN(range, reading.order()))
         ? null
         : range;
+  }
+
+  /**
+   * Whether a data manifest may have one of some values, in their order, at a place in its spec.
+   */
+  public static boolean mayHoldAny(
+      ListedManifest manifest, int place, ValueOrder order, NavigableSet<byte[]> values) {
+    PartitionSummary range =
+        place < manifest.partitions().size() ? manifest.partitions().get(place) : null;
+    if (range == null
+        || range.lower() == null
+        || range.upper() == null
+        || !areOrdered(order, range.lower(), range.upper())) {
+      return true;
+    }
+    return !values.subSet(range.lower(), true, range.upper(), true).isEmpty();
   }
 
   /** The ranges of one spec's partition field, with a row per manifest. */

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import dev.lakeplan.planner.InvalidScanException;
 import dev.lakeplan.planner.SnapshotDiff;
 import dev.lakeplan.planner.SnapshotDiff.ChangedFile;
-import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
@@ -63,11 +62,11 @@ public final class ChangePlanning {
     Side after = side(snapshot);
     ManifestDiff.Files data = ManifestDiff.of(before.data, after.data).files(index, scan);
     DeleteChanges deletes = new DeleteChanges(index, selection, before.deletes, after.deletes);
-    List<Slice> added = matching(data.added());
-    List<Slice> changed = deletes.findChanged(after.data, added);
+
+    List<Slice> changed = deletes.findChanged(after.data, data);
     Page anyPage = page(List.of(), List.of());
     return new SnapshotDiff(
-        tasks(added, after.deletes),
+        tasks(matching(data.added()), after.deletes),
         tasks(matching(data.removed()), before.deletes),
         pairs(tasks(changed, before.deletes), tasks(changed, after.deletes)),
         deletes.added(anyPage),
@@ -85,14 +84,9 @@ public final class ChangePlanning {
   }
 
   private List<Slice> matching(List<Slice> slices) {
-    List<Slice> kept = new ArrayList<>();
-    for (Slice slice : slices) {
-      IndexedManifest manifest = index.open(slice.manifest(), scan);
-      long[] entries =
-          selection.narrow(manifest, slice.toBits(manifest.entries().size())).entries();
-      kept.add(new Slice(slice.manifest(), Bits.rows(entries)));
-    }
-    return kept;
+    return slices.stream()
+        .map(slice -> selection.narrow(index.open(slice.manifest(), scan), slice.entries()))
+        .toList();
   }
 
   private Iterable<FileScanTask> tasks(List<Slice> slices, List<Manifest> deletes) {

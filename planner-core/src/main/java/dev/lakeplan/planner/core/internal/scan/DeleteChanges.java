@@ -1,44 +1,51 @@
 package dev.lakeplan.planner.core.internal.scan;
 
 import dev.lakeplan.planner.SnapshotDiff.DeleteChange;
+import dev.lakeplan.planner.UnsupportedScanException;
 import dev.lakeplan.planner.core.internal.column.Bits;
 import dev.lakeplan.planner.core.internal.deletes.DeleteMatcher;
 import dev.lakeplan.planner.core.internal.index.FileRow;
 import dev.lakeplan.planner.core.internal.index.IndexedManifest;
 import dev.lakeplan.planner.core.internal.index.Manifest;
 import dev.lakeplan.planner.core.internal.index.ManifestIndex;
-import java.util.AbstractList;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import java.util.stream.LongStream;
 import org.apache.iceberg.FileFormat;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Finds which delete files begin or cease to apply to which data files, between two snapshots.
  *
- * <p>Each data file is first matched with only the delete manifests that differ, which are few and
- * small. A file that one of them touches is then matched with all deletes of both snapshots, since
- * a deletion vector also ends the effect of position deletes that stay in the table.
+ * <p>The data files in the partitions of the delete files that came or went are first matched with
+ * only the delete manifests that differ. A file that one of those touches is then matched with all
+ * deletes of both snapshots, since a deletion vector also ends the effect of position deletes that
+ * stay in the table.
+ *
+ * <p>A plan applies a delete file that names its data file even if their partitions differ. So the
+ * other partitions are searched too, if such a delete file is left without its data file.
  */
 final class DeleteChanges {
   /** Each file may have thousands of equality deletes, so few are matched at once. */
   private static final int FILES_PER_STEP = 256;
 
+  private static final int MAX_RUNS = 2_000_000;
+
   /** A delete file, and where one snapshot lists it. */
-  private record Listed(FileKey key, Manifest manifest, int entry, boolean isVector) {}
+  private record Listed(FileIdentity key, Manifest manifest, int entry, boolean isVector) {}
 
   /** The data files for which a delete file begins or ceases to apply. */
   private static final class Uses {
     final Listed delete;
-
-    /** Each is a manifest's place in {@code touched} and an entry, as two halves of a number. */
-    final LongStream.Builder dataFiles = LongStream.builder();
-
+    final EntryRuns dataFiles = new EntryRuns();
     @Nullable Listed replaces;
 
     Uses(Listed delete) {
@@ -46,17 +53,26 @@ final class DeleteChanges {
     }
   }
 
-  /** All delete files of one snapshot. */
+  /** The delete files of some manifests. */
   private final class Deletes {
     private final DeleteMatcher matcher;
     private final Map<Integer, Listed> byNumber = new HashMap<>();
 
     Deletes(List<Manifest> manifests) {
-      matcher = matcherOf(manifests);
+      matcher = new DeleteMatcher(index, scan.table(), scan, manifests);
     }
 
-    Map<FileKey, Listed> byKey(int[] numbers) {
-      Map<FileKey, Listed> found = new LinkedHashMap<>();
+    void forEachFile(Slice files, BiConsumer<Integer, Map<FileIdentity, Listed>> action) {
+      for (Slice step : files.cut(FILES_PER_STEP).toList()) {
+        int[][] deletes = matcher.match(step.manifest(), step.entries());
+        for (int i = 0; i < deletes.length; i++) {
+          action.accept(step.entries()[i], byKey(deletes[i]));
+        }
+      }
+    }
+
+    Map<FileIdentity, Listed> byKey(int[] numbers) {
+      Map<FileIdentity, Listed> found = new LinkedHashMap<>();
       for (int number : numbers) {
         Listed delete =
             byNumber.computeIfAbsent(
@@ -72,13 +88,17 @@ final class DeleteChanges {
   private final Selection selection;
   private final Scan scan;
   private final ManifestDiff diff;
-  private final DeleteMatcher gone;
-  private final DeleteMatcher fresh;
+  private final Deletes gone;
+  private final Deletes fresh;
   private final Deletes before;
   private final Deletes after;
-  private final List<Manifest> touched = new ArrayList<>();
-  private final Map<FileKey, Uses> added = new LinkedHashMap<>();
-  private final Map<FileKey, Uses> removed = new LinkedHashMap<>();
+  private final Map<FileIdentity, Uses> added = new LinkedHashMap<>();
+  private final Map<FileIdentity, Uses> removed = new LinkedHashMap<>();
+
+  /** The delete files that came or went and name a data file, which has not been found yet. */
+  private final Set<FileIdentity> unplaced = new HashSet<>();
+
+  private int runs;
 
   /** Takes the delete manifests of both snapshots. */
   DeleteChanges(
@@ -87,8 +107,8 @@ final class DeleteChanges {
     this.selection = selection;
     this.scan = selection.scan();
     this.diff = ManifestDiff.of(before, after);
-    this.gone = matcherOf(diff.gone());
-    this.fresh = matcherOf(diff.fresh());
+    this.gone = new Deletes(diff.gone());
+    this.fresh = new Deletes(diff.fresh());
     this.before = new Deletes(before);
     this.after = new Deletes(after);
   }
@@ -97,76 +117,99 @@ final class DeleteChanges {
    * Does the work, once, and returns the data files of both snapshots whose deletes differ.
    *
    * @param data the later snapshot's data manifests
-   * @param newFiles those of their entries that the earlier snapshot lacks, and that match the
-   *     filter
+   * @param files the data files that only one of the snapshots has
    */
-  List<Slice> findChanged(List<Manifest> data, List<Slice> newFiles) {
+  List<Slice> findChanged(List<Manifest> data, ManifestDiff.Files files) {
     ManifestDiff.Files deletes = diff.files(index, scan);
-    if (deletes.added().isEmpty() && deletes.removed().isEmpty()) {
+    DeletePartitions partitions = new DeletePartitions(scan);
+    deletes.removed().forEach(slice -> note(slice, partitions, delete -> {}));
+    deletes
+        .added()
+        .forEach(
+            slice -> note(slice, partitions, delete -> added.put(delete.key, new Uses(delete))));
+    if (partitions.isEmpty()) {
       return List.of();
     }
-    for (Slice slice : deletes.added()) {
-      for (int entry : slice.entries()) {
-        Listed delete = listed(slice.manifest(), entry);
-        added.put(delete.key, new Uses(delete));
-      }
-    }
-    Map<String, Slice> newByManifest = new HashMap<>();
-    newFiles.forEach(slice -> newByManifest.put(slice.manifest().id(), slice));
-    newFiles.forEach(this::noteDeletesOfNew);
+    files.removed().forEach(slice -> touchedBy(slice, gone));
+    files.added().forEach(slice -> noteDeletesOfNew(touchedBy(slice, fresh)));
+    Map<String, Slice> newFiles = new HashMap<>();
+    files.added().forEach(slice -> newFiles.put(slice.manifest().id(), slice));
     List<Slice> changed = new ArrayList<>();
+    Consumer<Slice> examine = old -> changed.add(compare(touchedBy(old, gone, fresh)));
+    List<Manifest> near = data.stream().filter(partitions::mayBeIn).toList();
     index
-        .map(
-            data, scan, manifest -> oldFiles(manifest, newByManifest.get(manifest.manifest().id())))
-        .forEachRemaining(files -> changed.add(compare(mayHaveChanged(files))));
+        .map(near, scan, each -> oldFiles(each, partitions.entriesOf(each), newFiles))
+        .forEachRemaining(examine);
+    if (!unplaced.isEmpty()) {
+      index
+          .map(data, scan, each -> oldFiles(each, partitions.otherEntriesOf(each), newFiles))
+          .forEachRemaining(examine);
+    }
     return changed;
   }
 
-  private void noteDeletesOfNew(Slice files) {
-    touched.add(files.manifest());
-    for (Slice step : files.cut(FILES_PER_STEP).toList()) {
-      int[][] deletes = after.matcher.match(step.manifest(), step.entries());
-      for (int i = 0; i < deletes.length; i++) {
-        for (FileKey key : after.byKey(deletes[i]).keySet()) {
-          Uses uses = added.get(key);
-          if (uses != null) {
-            uses.dataFiles.add(placeOf(step.entries()[i]));
-          }
+  /**
+   * Takes in the delete files that came or went, but for those of partitions that the filter drops.
+   */
+  private void note(Slice deletes, DeletePartitions partitions, Consumer<Listed> action) {
+    IndexedManifest manifest = index.open(deletes.manifest(), scan);
+    long[] possible = selection.partitionsOf(manifest).possible();
+    for (int entry : deletes.entries()) {
+      if (Bits.get(possible, manifest.entries().partition(entry))) {
+        Listed delete = listed(deletes.manifest(), entry);
+        action.accept(delete);
+        partitions.add(manifest, entry);
+        if (manifest.file(entry, new FileRow()).target().isPresent()) {
+          unplaced.add(delete.key);
         }
       }
     }
   }
 
-  private Slice oldFiles(IndexedManifest manifest, @Nullable Slice newFiles) {
-    long[] old = selection.select(manifest).entries();
-    if (newFiles != null && !Bits.isEmpty(old)) {
-      Bits.andNot(old, newFiles.toBits(manifest.entries().size()));
+  /** Those of some entries that both snapshots have. */
+  private static Slice oldFiles(
+      IndexedManifest manifest, long[] entries, Map<String, Slice> newFiles) {
+    Bits.and(entries, manifest.entries().live());
+    Slice fresh = newFiles.get(manifest.manifest().id());
+    if (fresh != null) {
+      Bits.andNot(entries, fresh.toBits(manifest.entries().size()));
     }
-    return new Slice(manifest.manifest(), Bits.rows(old));
+    return new Slice(manifest.manifest(), Bits.rows(entries));
   }
 
-  /** The files that match a delete file of a manifest which came or went. */
-  private Slice mayHaveChanged(Slice files) {
-    IntStream.Builder found = IntStream.builder();
-    for (Slice step : files.cut(FILES_PER_STEP).toList()) {
-      int[][] were = gone.match(step.manifest(), step.entries());
-      int[][] are = fresh.match(step.manifest(), step.entries());
-      IntStream.range(0, were.length)
-          .filter(i -> were[i].length + are[i].length > 0)
-          .forEach(i -> found.add(step.entries()[i]));
+  /**
+   * The files that match the filter, and a delete file of some manifests. It places those deletes.
+   */
+  private Slice touchedBy(Slice files, Deletes... manifests) {
+    BitSet found = new BitSet();
+    for (Deletes each : manifests) {
+      each.forEachFile(
+          files,
+          (entry, deletes) -> {
+            deletes.keySet().forEach(unplaced::remove);
+            found.set(entry, found.get(entry) || !deletes.isEmpty());
+          });
     }
-    return new Slice(files.manifest(), found.build().toArray());
+    return selection.narrow(index.open(files.manifest(), scan), found.stream().toArray());
+  }
+
+  private void noteDeletesOfNew(Slice files) {
+    after.forEachFile(
+        files,
+        (entry, deletes) ->
+            deletes.values().stream()
+                .filter(delete -> added.containsKey(delete.key))
+                .forEach(delete -> use(added, delete, files.manifest(), entry)));
   }
 
   private Slice compare(Slice files) {
-    touched.add(files.manifest());
     IntStream.Builder changed = IntStream.builder();
     for (Slice step : files.cut(FILES_PER_STEP).toList()) {
       int[][] were = before.matcher.match(step.manifest(), step.entries());
       int[][] are = after.matcher.match(step.manifest(), step.entries());
       for (int i = 0; i < were.length; i++) {
         if (noteDifference(
-            before.byKey(were[i]), after.byKey(are[i]), placeOf(step.entries()[i]))) {
+            before.byKey(were[i]), after.byKey(are[i]), step.manifest(), step.entries()[i])) {
           changed.add(step.entries()[i]);
         }
       }
@@ -175,36 +218,37 @@ final class DeleteChanges {
   }
 
   private boolean noteDifference(
-      Map<FileKey, Listed> were, Map<FileKey, Listed> are, long dataFile) {
+      Map<FileIdentity, Listed> were, Map<FileIdentity, Listed> are, Manifest data, int entry) {
     Listed oldVector = null;
     for (Listed delete : were.values()) {
       if (!are.containsKey(delete.key)) {
-        removed.computeIfAbsent(delete.key, key -> new Uses(delete)).dataFiles.add(dataFile);
+        use(removed, delete, data, entry);
         oldVector = delete.isVector ? delete : oldVector;
       }
     }
     for (Listed delete : are.values()) {
       if (!were.containsKey(delete.key)) {
-        Uses uses = added.computeIfAbsent(delete.key, key -> new Uses(delete));
-        uses.dataFiles.add(dataFile);
-        uses.replaces = delete.isVector ? oldVector : null;
+        use(added, delete, data, entry).replaces = delete.isVector ? oldVector : null;
       }
     }
     return !were.keySet().equals(are.keySet());
   }
 
-  private long placeOf(int entryOfLastTouched) {
-    return (long) (touched.size() - 1) << Integer.SIZE | entryOfLastTouched;
+  /** Notes that a delete file begins or ceases to apply to a data file. */
+  private Uses use(Map<FileIdentity, Uses> all, Listed delete, Manifest data, int entry) {
+    Uses uses = all.computeIfAbsent(delete.key, key -> new Uses(delete));
+    if (uses.dataFiles.add(data, entry) && ++runs > MAX_RUNS) {
+      throw new UnsupportedScanException(
+          "The commit's delete files apply to more than %d runs of data files. Narrow the filter, or start anew from latest-full"
+              .formatted(MAX_RUNS));
+    }
+    return uses;
   }
 
   private Listed listed(Manifest manifest, int entry) {
     FileRow row = new FileRow();
-    FileKey key = FileKey.of(index.open(manifest, scan), entry, row);
+    FileIdentity key = FileIdentity.of(index.open(manifest, scan), entry, row);
     return new Listed(key, manifest, entry, row.format() == FileFormat.PUFFIN);
-  }
-
-  private DeleteMatcher matcherOf(List<Manifest> manifests) {
-    return new DeleteMatcher(index, scan.table(), scan, manifests);
   }
 
   /** The delete files that begin to apply, as a page of the scan would have them. */
@@ -217,45 +261,21 @@ final class DeleteChanges {
     return describe(removed, page);
   }
 
-  private List<DeleteChange> describe(Map<FileKey, Uses> all, Page page) {
+  private List<DeleteChange> describe(Map<FileIdentity, Uses> all, Page page) {
     List<DeleteChange> changes = new ArrayList<>();
     for (Uses uses : all.values()) {
-      long[] places = uses.dataFiles.build().toArray();
+      List<String> dataFiles = uses.dataFiles.locations(page);
       Listed replaced = uses.replaces;
-      if (places.length > 0 || scan.filter() == null) {
+      if (!dataFiles.isEmpty() || scan.filter() == null) {
         changes.add(
             new DeleteChange(
                 PageObjects.deleteFile(page, uses.delete.manifest, uses.delete.entry),
-                new Paths(page, touched, places),
+                dataFiles,
                 replaced == null
                     ? null
                     : PageObjects.deleteFile(page, replaced.manifest, replaced.entry)));
       }
     }
     return changes;
-  }
-
-  /** One equality delete file may apply to a million data files, whose paths stay in the index. */
-  private static final class Paths extends AbstractList<String> {
-    private final Page page;
-    private final List<Manifest> manifests;
-    private final long[] places;
-
-    Paths(Page page, List<Manifest> manifests, long[] places) {
-      this.page = page;
-      this.manifests = manifests;
-      this.places = places;
-    }
-
-    @Override
-    public String get(int i) {
-      Manifest manifest = manifests.get((int) (places[i] >>> Integer.SIZE));
-      return page.open(manifest).keepingPages().file((int) places[i], new FileRow()).path();
-    }
-
-    @Override
-    public int size() {
-      return places.length;
-    }
   }
 }

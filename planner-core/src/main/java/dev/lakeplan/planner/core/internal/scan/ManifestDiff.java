@@ -37,7 +37,7 @@ record ManifestDiff(List<Manifest> gone, List<Manifest> fresh) {
               manifest.manifest(), entries, new long[entries.length], new long[entries.length]);
       FileRow row = new FileRow();
       for (int i = 0; i < entries.length; i++) {
-        UUID digest = FileKey.of(manifest, entries[i], row).digest();
+        UUID digest = FileIdentity.of(manifest, entries[i], row).digest();
         digests.high[i] = digest.getMostSignificantBits();
         digests.low[i] = digest.getLeastSignificantBits();
       }

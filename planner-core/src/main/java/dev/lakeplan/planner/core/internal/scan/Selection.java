@@ -130,6 +130,16 @@ public final class Selection {
     return new Matches(manifest.manifest(), entries, skipped);
   }
 
+  /** Those of some entries that no stage rules out. */
+  Slice narrow(IndexedManifest manifest, int[] entries) {
+    Slice all = new Slice(manifest.manifest(), entries);
+    return entries.length == 0
+        ? all
+        : new Slice(
+            all.manifest(),
+            Bits.rows(narrow(manifest, all.toBits(manifest.entries().size())).entries()));
+  }
+
   private boolean columnRangesMayMatch(IndexedManifest manifest) {
     long[] whole = Bits.all(1);
     scan.condition()

@@ -10,10 +10,10 @@ import java.util.UUID;
  * Tells a file of a table from all others, in whichever manifest it stands. Deletion vectors share
  * paths, and a file that is removed and added again is a new one, to which other deletes apply.
  */
-record FileKey(String path, long offset, long sequenceNumber) {
-  static FileKey of(IndexedManifest manifest, int entry, FileRow row) {
+record FileIdentity(String path, long offset, long sequenceNumber) {
+  static FileIdentity of(IndexedManifest manifest, int entry, FileRow row) {
     manifest.file(entry, row);
-    return new FileKey(
+    return new FileIdentity(
         row.path(),
         row.contentOffset(),
         manifest.entries().sequenceNumber(entry, manifest.listed()));
