@@ -124,7 +124,7 @@ public final class BatchWriter implements AutoCloseable {
     if (file == null) {
       file = new ParquetOutput(files.get(), settings);
     }
-    rowGroup = file.newRowGroup();
+    rowGroup = file.newRowGroup(memoryBytes / 4);
     rowGroupLimit = Math.min(settings.rowGroupBytes, targetBytes - file.length());
     stepLimit = Math.min(Math.max(LEAST_BYTES, rowGroupLimit), memoryBytes / 8);
   }

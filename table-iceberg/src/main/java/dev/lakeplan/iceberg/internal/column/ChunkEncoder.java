@@ -46,12 +46,13 @@ final class ChunkEncoder {
   private @Nullable BloomFilter bloomFilter;
   private @Nullable DictionaryPage dictionaryPage;
 
-  ChunkEncoder(ColumnDescriptor leaf, WriterSettings settings, ColumnRange range) {
+  ChunkEncoder(
+      ColumnDescriptor leaf, WriterSettings settings, ColumnRange range, long dictionaryHeap) {
     this.leaf = leaf;
     this.settings = settings;
     this.range = range;
     this.hashes = settings.hasBloomFilter(leaf) ? LongStream.builder() : null;
-    this.ids = settings.hasDictionary(leaf) ? new ValueIds(leaf) : null;
+    this.ids = settings.hasDictionary(leaf) ? new ValueIds(leaf, dictionaryHeap) : null;
   }
 
   /** The bytes of its dictionary, before compression. */

@@ -48,8 +48,8 @@ final class ParquetOutput {
     writer.start();
   }
 
-  RowGroupEncoder newRowGroup() {
-    return new RowGroupEncoder(settings, ranges);
+  RowGroupEncoder newRowGroup(long heapPerDictionary) {
+    return new RowGroupEncoder(settings, ranges, heapPerDictionary);
   }
 
   void write(RowGroupEncoder rowGroup) throws IOException {

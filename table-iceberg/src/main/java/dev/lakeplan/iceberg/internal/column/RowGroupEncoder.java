@@ -51,10 +51,10 @@ final class RowGroupEncoder {
   private long dictionaryBytes;
   private long dictionaryHeap;
 
-  RowGroupEncoder(WriterSettings settings, List<ColumnRange> ranges) {
+  RowGroupEncoder(WriterSettings settings, List<ColumnRange> ranges, long heapPerDictionary) {
     leaves = settings.type.getColumns();
     for (int i = 0; i < leaves.size(); i++) {
-      chunks.add(new ChunkEncoder(leaves.get(i), settings, ranges.get(i)));
+      chunks.add(new ChunkEncoder(leaves.get(i), settings, ranges.get(i), heapPerDictionary));
       turns.add(CompletableFuture.completedFuture(null));
     }
   }

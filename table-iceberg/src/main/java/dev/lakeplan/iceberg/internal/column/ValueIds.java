@@ -14,7 +14,14 @@ final class ValueIds {
   /** A hash's upper half above one more than its id, or 0 where no value is. */
   private long[] slots = new long[64];
 
-  ValueIds(ColumnDescriptor leaf) {
+  private final long maxSlotBytes;
+
+  /**
+   * The table that finds the values may take so many bytes. For small values it is most of the
+   * heap.
+   */
+  ValueIds(ColumnDescriptor leaf, long maxSlotBytes) {
+    this.maxSlotBytes = maxSlotBytes;
     distinct = new Column(leaf, 0, 0);
   }
 
@@ -22,7 +29,10 @@ final class ValueIds {
     return distinct.heapBytes() + (long) slots.length * Long.BYTES;
   }
 
-  /** The ids of some values, or null if the dictionary would grow beyond so many bytes. */
+  /**
+   * The ids of some values, or null if the dictionary would grow beyond so many bytes, or beyond
+   * its memory.
+   */
   int @Nullable [] idsOf(Column column, int from, int to, int maxBytes) {
     int[] ids = new int[to - from];
     // With the hashes known, the processor can wait for several slots at once.
@@ -32,8 +42,12 @@ final class ValueIds {
     for (int value = from; value < to; value++) {
       ids[value - from] =
           idOf(ids[value - from], column.data, column.offset(value), column.offset(value + 1));
-      if (distinct.size > maxBytes) {
+      boolean isCrowded = distinct.values * 3 > slots.length;
+      if (distinct.size > maxBytes
+          || (isCrowded && slots.length * 2L * Long.BYTES > maxSlotBytes)) {
         return null;
+      } else if (isCrowded) {
+        grow();
       }
     }
     return ids;
@@ -46,9 +60,6 @@ final class ValueIds {
       if (entry == 0) {
         distinct.addPlain(bytes, from, to, 1);
         slots[slot] = (long) hash << Integer.SIZE | distinct.values;
-        if (distinct.values * 3 > slots.length) {
-          grow();
-        }
         return distinct.values - 1;
       } else if ((int) (entry >>> Integer.SIZE) == hash && isAt((int) entry - 1, bytes, from, to)) {
         return (int) entry - 1;
