@@ -54,6 +54,17 @@
       </plugin>
       <plugin>
         <artifactId>maven-failsafe-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>oldest-iceberg</id>
+            <configuration>
+              <!-- It uses none of our jars in Spark. -->
+              <excludes>
+                <exclude>**/SparkTailIT.java</exclude>
+              </excludes>
+            </configuration>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -43,11 +43,14 @@ final class ShippedArtifacts {
             .parse(folder.resolve("pom.xml").toFile())
             .getDocumentElement();
     List<Artifact> artifacts = new ArrayList<>();
+    // Modules inherit this property.
+    if (xpath.evaluate("properties/maven.install.skip", pom).equals("true")) {
+      return artifacts;
+    }
     for (Node module : xpath.evaluateExpression("modules/module", pom, XPathNodes.class)) {
       artifacts.addAll(inModule(folder.resolve(module.getTextContent())));
     }
-    if (xpath.evaluate("packaging", pom).equals("pom")
-        || xpath.evaluate("properties/maven.install.skip", pom).equals("true")) {
+    if (xpath.evaluate("packaging", pom).equals("pom")) {
       return artifacts;
     }
     String id = xpath.evaluate("artifactId", pom);

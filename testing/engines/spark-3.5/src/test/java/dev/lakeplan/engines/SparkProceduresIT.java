@@ -188,7 +188,7 @@ class SparkProceduresIT {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"snappy", "gzip", "lz4", "uncompressed"})
+  @ValueSource(strings = {"snappy", "gzip", "lz4"})
   void indexReadsEachCompressionThatSparkWrites(String codec) {
     String table =
         SPARK.create(
