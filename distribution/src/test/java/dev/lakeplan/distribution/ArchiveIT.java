@@ -21,6 +21,7 @@ import java.util.jar.JarFile;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.io.TempDir;
@@ -154,6 +155,7 @@ class ArchiveIT {
   }
 
   @Test
+  @Tag("slow")
   void theFirstCommandArchivesTheClassesAndADamagedArchiveOnlyCostsTime() throws Exception {
     // Java 17 archives no class of a jar whose path has a space.
     Path plain = unpackInto("plain");

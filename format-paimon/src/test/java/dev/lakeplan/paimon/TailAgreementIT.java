@@ -31,11 +31,13 @@ import org.apache.paimon.table.sink.BatchTableCommit;
 import org.apache.paimon.table.sink.BatchTableWrite;
 import org.apache.paimon.table.sink.BatchWriteBuilder;
 import org.apache.paimon.table.source.StreamTableScan;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** Paimon's stream scan is the oracle. */
+@Tag("slow")
 class TailAgreementIT extends TailTestBase {
   private static final Map<String, String> FROM_FIRST =
       Map.of("scan.mode", "from-snapshot", "scan.snapshot-id", "1");

@@ -39,6 +39,7 @@ import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Type;
 import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
@@ -47,6 +48,7 @@ import org.junit.jupiter.params.provider.MethodSource;
  * Random histories of real files. Iceberg's reader says which files hold a match, and the plan must
  * have them all. Where the index covers every file, it must have no other.
  */
+@Tag("slow")
 class RandomHistoryTest {
   private static final List<String> TYPES =
       List.of(

@@ -30,10 +30,12 @@ import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The program as it is deployed: with TLS and tokens, and stopped by a signal. */
+@Tag("slow")
 class ProductionIT {
   private static final String TOKEN = "0123456789abcdef";
 
