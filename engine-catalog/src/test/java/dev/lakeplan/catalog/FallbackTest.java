@@ -175,10 +175,14 @@ class FallbackTest {
 
   @Test
   void aRefusalIsNeverPassedBy() {
+    // Pages are fetched on other threads, and a mock must not be called while it is stubbed.
     failPagesAfter(1, new ForbiddenException("no"));
-    assertThatThrownBy(() -> ids(table(true).newScan())).isInstanceOf(ForbiddenException.class);
+    doAnswer(delegatesTo(REAL))
+        .doThrow(new NotAuthorizedException("no"))
+        .when(planner)
+        .plan(any(), any(), any());
 
-    doThrow(new NotAuthorizedException("no")).when(planner).plan(any(), any(), any());
+    assertThatThrownBy(() -> ids(table(true).newScan())).isInstanceOf(ForbiddenException.class);
     assertThatThrownBy(() -> ids(table(true).newScan())).isInstanceOf(NotAuthorizedException.class);
   }
 
