@@ -29,6 +29,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.paimon.Snapshot;
+import org.apache.paimon.consumer.ConsumerManager;
 import org.apache.paimon.fs.Path;
 import org.apache.paimon.fs.PositionOutputStream;
 import org.apache.paimon.options.ExpireConfig;
@@ -111,6 +112,7 @@ final class PaimonExpiry {
   private final PaimonTable table;
   private final ExpireRequest request;
   private final SnapshotManager snapshots;
+  private final ConsumerManager consumers;
   private final ExpireConfig saved;
   private final List<String> warnings = new ArrayList<>();
 
@@ -120,6 +122,7 @@ final class PaimonExpiry {
     this.request = request;
     FileStoreTable latest = table.latest();
     this.snapshots = latest.snapshotManager();
+    this.consumers = latest.consumerManager();
     this.saved = latest.coreOptions().expireConfig();
   }
 
@@ -233,7 +236,7 @@ final class PaimonExpiry {
 
   /** Paimon spares a consumer's next snapshot, but not the files that this one has removed. */
   private Optional<Long> beforeUnreadOverwrite() {
-    return table.latest().consumerManager().minNextSnapshot().stream()
+    return consumers.minNextSnapshot().stream()
         .filter(next -> !saved.isConsumerChangelogOnly() && snapshots.snapshotExists(next))
         .filter(next -> snapshots.snapshot(next).commitKind() == Snapshot.CommitKind.OVERWRITE)
         .mapToObj(next -> next - 1)

@@ -77,7 +77,11 @@ final class DeleteChanges {
         Listed delete =
             byNumber.computeIfAbsent(
                 number,
-                same -> listed(matcher.index().manifest(number), matcher.index().entry(number)));
+                same ->
+                    listed(
+                        index.open(matcher.index().manifest(number), scan),
+                        matcher.index().entry(number),
+                        new FileRow()));
         found.put(delete.key, delete);
       }
       return found;
@@ -154,12 +158,13 @@ final class DeleteChanges {
   private void note(Slice deletes, DeletePartitions partitions, Consumer<Listed> action) {
     IndexedManifest manifest = index.open(deletes.manifest(), scan);
     long[] possible = selection.partitionsOf(manifest).possible();
+    FileRow row = new FileRow();
     for (int entry : deletes.entries()) {
       if (Bits.get(possible, manifest.entries().partition(entry))) {
-        Listed delete = listed(deletes.manifest(), entry);
+        Listed delete = listed(manifest, entry, row);
         action.accept(delete);
         partitions.add(manifest, entry);
-        if (manifest.file(entry, new FileRow()).target().isPresent()) {
+        if (row.target().isPresent()) {
           unplaced.add(delete.key);
         }
       }
@@ -245,10 +250,10 @@ final class DeleteChanges {
     return uses;
   }
 
-  private Listed listed(Manifest manifest, int entry) {
-    FileRow row = new FileRow();
-    FileIdentity key = FileIdentity.of(index.open(manifest, scan), entry, row);
-    return new Listed(key, manifest, entry, row.format() == FileFormat.PUFFIN);
+  /** Leaves the row at the entry's file. */
+  private static Listed listed(IndexedManifest manifest, int entry, FileRow row) {
+    FileIdentity key = FileIdentity.of(manifest, entry, row);
+    return new Listed(key, manifest.manifest(), entry, row.format() == FileFormat.PUFFIN);
   }
 
   /** The delete files that begin to apply, as a page of the scan would have them. */

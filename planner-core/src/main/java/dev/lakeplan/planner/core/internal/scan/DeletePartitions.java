@@ -80,8 +80,11 @@ final class DeletePartitions {
   /** Whether the list leaves room for one of the partitions in a data manifest. */
   boolean mayBeIn(Manifest data) {
     PartitionSpec spec = scan.specOf(data);
-    if (everywhere || !specIds.contains(spec.specId())) {
-      return everywhere;
+    if (everywhere) {
+      return true;
+    }
+    if (!specIds.contains(spec.specId())) {
+      return false;
     }
     for (int place = 0; place < spec.fields().size(); place++) {
       Field field = new Field(spec.specId(), place);
@@ -100,8 +103,11 @@ final class DeletePartitions {
   /** The entries of a data manifest that lie in the partitions. */
   long[] entriesOf(IndexedManifest data) {
     Entries entries = data.entries();
-    if (everywhere || !mayBeIn(data.manifest())) {
-      return everywhere ? Bits.all(entries.size()) : Bits.none(entries.size());
+    if (everywhere) {
+      return Bits.all(entries.size());
+    }
+    if (!mayBeIn(data.manifest())) {
+      return Bits.none(entries.size());
     }
     PartitionSpec spec = scan.specOf(data.manifest());
     Partitions tuples = data.partitions(spec);
